@@ -1,0 +1,1 @@
+"""The science: streams, models, running, scoring and reports. Imports no Qt."""

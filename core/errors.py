@@ -1,0 +1,27 @@
+"""The two ways in which work ends early without there being a bug."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class InputError(Exception):
+    """Something the user gave cannot be used. The message names the place and the cause."""
+
+    def __init__(self, message: str, section: str = "", line: int = 0) -> None:
+        super().__init__(message)
+        self.section = section  # the part of the study at fault, so that the window can point at it
+        self.line = line
+
+
+class Cancelled(Exception):
+    """The work was asked to stop."""
+
+
+@contextmanager
+def blaming(place: str = "", section: str = "") -> Iterator[None]:
+    """Adds a place, such as a file's name, and a section to any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        message = f"{place}: {error}" if place else str(error)
+        raise InputError(message, error.section or section, error.line) from None

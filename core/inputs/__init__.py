@@ -1,0 +1,1 @@
+"""Users' files as bytes, text and rows, before they have a meaning."""

@@ -1,0 +1,66 @@
+"""A file that a study refers to. The study holds its bytes, so it outlives the file and can travel to a cluster."""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import core_schema
+
+from core.errors import InputError
+
+MAX_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    checksum: str
+    data: bytes = field(repr=False, compare=False)
+    origin: Path = field(repr=False, compare=False)
+
+    @classmethod
+    def read(cls, path: Path) -> "Attachment":
+        try:
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path}: this is not a file")
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+            data = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        return cls(path.name, hashlib.sha256(data).hexdigest(), data, path.resolve())
+
+    def text(self) -> str:
+        """The contents as UTF-8, as UTF-16 or 32 with a byte-order mark, or as Windows-1252."""
+        from bs4 import UnicodeDammit
+
+        text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        if "\0" in text:
+            raise InputError(f"{self.name}: this is not a text file; save it as plain text in UTF-8")
+        return tidy(text)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
+        """In a study a file is a path, relative to the folder given as the validation's context."""
+
+        def load(given: Any, info: core_schema.ValidationInfo) -> Attachment:
+            if isinstance(given, Attachment):
+                return given
+            if not isinstance(given, str) or "\0" in given:
+                raise ValueError("must be the name of a file, in quotes")
+            try:
+                return cls.read(Path(info.context or ".") / given.replace("\\", "/"))
+            except InputError as error:
+                raise ValueError(str(error)) from None
+
+        return core_schema.with_info_plain_validator_function(load)
+
+
+def tidy(text: str) -> str:
+    """One spelling for each letter and for the end of a line, and none of the invisible marks that editors leave."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for invisible in "\ufeff\u200b\x1a":
+        text = text.replace(invisible, "")
+    return unicodedata.normalize("NFC", text)

@@ -1,0 +1,104 @@
+"""How kernels are compiled, and the only compiled helpers that kernels in other files may call.
+
+numba's cache does not notice a change to a helper in another file, so the cache's folder is named after this file's
+contents.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from platformdirs import user_cache_dir
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+numba.config.CACHE_DIR = os.path.join(
+    os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrgui"),
+    hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12],
+)
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+BASE = np.uint64(0xD1342543DE82EF95)
+
+
+def _compiler(**options: Any) -> Callable[[F], F]:
+    # Kernels never allocate, so they can do without reference counting (_nrt), which would dominate small helpers.
+    return cast(Callable[[F], F], numba.njit(nogil=True, cache=True, error_model="numpy", _nrt=False, **options))
+
+
+def kernel(function: F) -> F:
+    """Compiles with IEEE arithmetic, so that vectorised and scalar loops agree to the bit."""
+    return _compiler()(function)
+
+
+def helper(function: F) -> F:
+    """A small kernel that is always inlined into its caller."""
+    return _compiler(forceinline=True)(function)
+
+
+def algebra(function: F) -> F:
+    """A kernel whose sums may be reordered, which lets dot products vectorise."""
+    return _compiler(fastmath=True)(function)
+
+
+@helper
+def scramble(z: np.uint64) -> np.uint64:
+    """The output function of the SplitMix64 generator."""
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@helper
+def bits(key: np.uint64, number: int) -> np.uint64:
+    """The 64 random bits at an address. They can serve as a key in turn."""
+    return scramble(key + np.uint64(number + 1) * GOLDEN)
+
+
+@helper
+def uniform(key: np.uint64, number: int) -> float:
+    """Draw `number` of the sequence `key`, in [0, 1)."""
+    return float(np.int64(bits(key, number) >> np.uint64(11))) * 2.0**-53
+
+
+@helper
+def extended(fingerprint: np.uint64, unit: int) -> np.uint64:
+    """The 64-bit fingerprint of a segment, from that of the segment without its last unit (0 for none)."""
+    return fingerprint * BASE + bits(GOLDEN, unit)
+
+
+@helper
+def slot(table: np.ndarray, key: np.uint64) -> int:
+    """Where `key` is, or would go, in a hash table that is never full. Its size is a power of two; 0 is empty."""
+    mask = len(table) - 1
+    at = np.int64((key * GOLDEN) >> np.uint64(33)) & mask
+    while table[at] != key and table[at] != 0:
+        at = (at + 1) & mask
+    return int(at)
+
+
+def hash_table(entries: int) -> np.ndarray:
+    """An empty table for `slot` that `entries` keys would fill at most half."""
+    return np.zeros(2 << max(entries, 1).bit_length(), np.uint64)
+
+
+def address(*parts: object) -> np.uint64:
+    """The random key that belongs to these names and numbers, and to nothing else."""
+    return np.uint64(int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "little"))
+
+
+@kernel
+def _derive(key: np.uint64, numbers: np.ndarray, keys: np.ndarray) -> None:
+    for i in range(len(numbers)):
+        keys[i] = bits(key, numbers[i])
+
+
+def derive(key: np.uint64, numbers: np.ndarray) -> np.ndarray:
+    """A key of its own for each number."""
+    keys = np.empty(len(numbers), np.uint64)
+    _derive(key, numbers, keys)
+    return keys

@@ -1,0 +1,23 @@
+"""The models. To add one, write its file and list it here."""
+
+from core.models.base import Model
+from core.models.blm import BayesianLexicon
+from core.models.chunker import Chunker
+from core.models.clustering import Clustering
+from core.models.forgetting import Forgetting
+from core.models.parser import Parser
+from core.models.rr import RetentionRecognition
+from core.models.tracx import Tracx
+from core.models.transitions import Transitions
+
+FAMILIES: tuple[type[Model], ...] = (
+    RetentionRecognition,
+    Chunker,
+    Transitions,
+    Clustering,
+    Parser,
+    Tracx,
+    BayesianLexicon,
+    Forgetting,
+)
+MODELS = {family.model_fields["name"].default: family for family in FAMILIES}

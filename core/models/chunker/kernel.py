@@ -1,0 +1,232 @@
+"""The chunking learner's decisions and updates.
+
+Trees are interned: a word is its own unit, and each pair of trees gets the next free number. The row of a tree and a
+next word is a run of cells, one for each behaviour. Behaviour 0 is a border, 1 attaches at the last word, and depth + 1
+at the root. A cell also remembers the tree that its behaviour makes, and the border's cell the row of the sub-chunk
+below, so a familiar decision costs one look-up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from core.jit import helper, kernel, slot, uniform
+
+NODES, CELLS, KEYS, ROWS, TRIAL, POSITION, SENTENCE, DECISIONS, CHANGES = range(9)  # places in Tables.counters
+CEILING = 1e9  # summed updates can diverge when alpha times the number of rows exceeds 2
+ROW = np.uint64(1 << 63)
+
+
+class Rule(NamedTuple):
+    alpha: float
+    beta: float
+    reward: float
+    penalty: float
+    initial_border: float
+    initial_chunk: float
+    longest: int
+    flexible: bool
+    support: bool
+    summed: bool
+    skip: bool  # whether to resume at the next sentence
+
+
+class Tables(NamedTuple):
+    keys: np.ndarray  # of trees and of rows,
+    found: np.ndarray  # with the tree's number or the row's first cell
+    nodes: np.ndarray  # a row for each tree: left, right, depth of its right spine
+    values: np.ndarray
+    links: np.ndarray  # by cell; -1 for none
+    counters: np.ndarray
+    trials: np.ndarray  # a row for each trial: correct, tree, length of the sentence it began in, first decision
+    decisions: np.ndarray  # if logged: tree, position of the next word, row, behaviour, first change
+    changed: np.ndarray  # if logged: the cell of each change,
+    changes: np.ndarray  # and its value before and after
+    path: np.ndarray  # scratch: each decision of this trial's row, behaviour and depth
+    worths: np.ndarray  # scratch
+
+
+@helper
+def _key(a: int, b: int) -> np.uint64:
+    return np.uint64((a + 1) << 32 | b)
+
+
+@helper
+def _pair(t: Tables, left: int, right: int) -> int:
+    at = slot(t.keys, _key(left, right))
+    if t.keys[at] == 0:
+        node = t.counters[NODES]
+        t.keys[at], t.found[at] = _key(left, right), node
+        t.nodes[node, 0], t.nodes[node, 1], t.nodes[node, 2] = left, right, t.nodes[right, 2] + 1
+        t.counters[NODES] += 1
+        t.counters[KEYS] += 1
+    return t.found[at]
+
+
+@kernel
+def _attach(t: Tables, tree: int, word: int, behaviour: int) -> int:
+    """Replaces the node on the right spine that `behaviour` names by the pair of that node and the word."""
+    above = t.nodes[tree, 2] + 1 - behaviour
+    for level in range(above):
+        t.worths[level], tree = t.nodes[tree, 0], t.nodes[tree, 1]
+    tree = _pair(t, tree, word)
+    for level in range(above - 1, -1, -1):
+        tree = _pair(t, int(t.worths[level]), tree)
+    return tree
+
+
+@kernel
+def _new_rows(t: Tables, rule: Rule, tree: int, word: int) -> None:
+    """Makes the row of (tree, word) and, with support, those of its sub-chunks that are new too."""
+    above = -1
+    while True:
+        at = slot(t.keys, _key(tree, word) | ROW)
+        known, depth = t.keys[at] != 0, t.nodes[tree, 2]
+        if not known:
+            row = t.counters[CELLS]
+            t.keys[at], t.found[at] = _key(tree, word) | ROW, row
+            for cell in range(row, row + depth + 2):
+                t.values[cell], t.links[cell] = rule.initial_chunk, -1
+            t.values[row] = rule.initial_border
+            t.counters[CELLS] += depth + 2
+            t.counters[KEYS] += 1
+            t.counters[ROWS] += 1
+        if above >= 0:
+            t.links[above] = t.found[at]
+        if known or depth == 0 or not rule.support:
+            return
+        above, tree = t.found[at], t.nodes[tree, 1]
+
+
+@helper
+def _having(behaviour: int, depth: int, support: bool) -> int:
+    """How many of the rows read have this behaviour."""
+    return depth + 1 - max(behaviour - 1, 0) if support else 1
+
+
+@helper
+def weigh(values: np.ndarray, links: np.ndarray, rule: Rule, row: int, depth: int, worths: np.ndarray) -> int:
+    """Fills in each behaviour's worth, -inf where it is not allowed, and returns the first of the best."""
+    best = 0
+    for behaviour in range(depth + 2):
+        if rule.flexible or behaviour == 0 or behaviour == depth + 1:
+            rows, at, total = _having(behaviour, depth, rule.support), row, 0.0
+            for _ in range(rows):
+                total, at = total + values[at + behaviour], links[at]
+            worths[behaviour] = total / rows
+            best = behaviour if worths[behaviour] > worths[best] else best
+        else:
+            worths[behaviour] = -np.inf
+    return best
+
+
+@helper
+def accumulate(worths: np.ndarray, depth: int, best: int, beta: float) -> float:
+    """Turns worths into running totals of exp(beta * worth), and returns the last."""
+    top, total = worths[best], 0.0
+    for behaviour in range(depth + 2):
+        if worths[behaviour] != -np.inf:
+            total += math.exp(beta * (worths[behaviour] - top))
+        worths[behaviour] = total
+    return total
+
+
+@helper
+def _reinforce(t: Tables, rule: Rule, decisions: int, u: float) -> None:
+    values, links = t.values, t.links
+    for k in range(decisions):
+        row, behaviour = t.path[k, 0], t.path[k, 1]
+        rows, Q = _having(behaviour, t.path[k, 2], rule.support), 0.0
+        if rule.summed:
+            at = row
+            for _ in range(rows):
+                Q, at = Q + values[at + behaviour], links[at]
+        if len(t.decisions):
+            t.decisions[t.counters[DECISIONS] - decisions + k, 4] = t.counters[CHANGES]
+        for _ in range(rows):
+            before = values[row + behaviour]
+            after = min(max(before + rule.alpha * (u - (Q if rule.summed else before)), -CEILING), CEILING)
+            values[row + behaviour] = after
+            if len(t.decisions):
+                change = t.counters[CHANGES]
+                t.changed[change], t.changes[change, 0], t.changes[change, 1] = row + behaviour, before, after
+                t.counters[CHANGES] += 1
+            row = links[row]
+
+
+@helper
+def headroom(longest: int) -> int:
+    """More trees, keys, cells or changes than any one trial can add."""
+    return (longest + 4) ** 3 // 6
+
+
+@kernel
+def learn(t: Tables, rule: Rule, words: np.ndarray, bounds: np.ndarray, key: np.uint64, until: int, frozen: bool) -> None:
+    """Runs up to trial `until`, but stops before a trial for which words or room might run out.
+
+    A `frozen` learner takes its best behaviour, learns nothing, and starts every trial at a sentence.
+    """
+    counters, worths, room = t.counters, t.worths, headroom(rule.longest)
+    at, sentence, logged = counters[POSITION], counters[SENTENCE], len(t.decisions) > 0
+    while counters[TRIAL] < until:
+        if (rule.skip or frozen) and at > bounds[sentence]:
+            sentence += 1
+            at = bounds[sentence]
+        full = 2 * (counters[KEYS] + room) > len(t.keys) or counters[CELLS] + room > len(t.values)
+        full |= counters[NODES] + room > len(t.nodes)
+        full |= logged and (counters[DECISIONS] + room > len(t.decisions) or counters[CHANGES] + room > len(t.changed))
+        if full or at + rule.longest >= len(words):
+            break
+        start, tree, made, decision = at, np.int64(words[at]), 0, counters[DECISIONS]
+        while True:
+            at += 1
+            word, depth = np.int64(words[at]), t.nodes[tree, 2]
+            place = slot(t.keys, _key(tree, word) | ROW)
+            if t.keys[place] == 0:
+                _new_rows(t, rule, tree, word)
+            row, behaviour = t.found[place], 0
+            if at - start < rule.longest:
+                behaviour = weigh(t.values, t.links, rule, row, depth, worths)
+                if not frozen:
+                    drawn = uniform(key, decision + made) * accumulate(worths, depth, behaviour, rule.beta)
+                    behaviour = 0
+                    for other in range(depth + 1):
+                        behaviour += worths[other] <= drawn
+            t.path[made, 0], t.path[made, 1], t.path[made, 2] = row, behaviour, depth
+            if logged:
+                entry = t.decisions[decision + made]
+                entry[0], entry[1], entry[2], entry[3] = tree, at, row, behaviour
+            made += 1
+            if behaviour == 0:
+                break
+            if t.links[row + behaviour] < 0:
+                t.links[row + behaviour] = _attach(t, tree, word, behaviour)
+            tree = np.int64(t.links[row + behaviour])
+        correct = (start == bounds[sentence]) & (at == bounds[sentence + 1])
+        trial = t.trials[counters[TRIAL]]
+        trial[0], trial[1], trial[2], trial[3] = correct, tree, bounds[sentence + 1] - bounds[sentence], decision
+        counters[TRIAL] += 1
+        counters[DECISIONS] += made
+        if not frozen:
+            _reinforce(t, rule, made, rule.reward if correct else rule.penalty)
+        while bounds[sentence + 1] <= at:
+            sentence += 1
+    counters[POSITION], counters[SENTENCE] = at, sentence
+
+
+@kernel
+def rehash(keys: np.ndarray, found: np.ndarray, new_keys: np.ndarray, new_found: np.ndarray) -> None:
+    for old in range(len(keys)):
+        if keys[old] != 0:
+            at = slot(new_keys, keys[old])
+            new_keys[at], new_found[at] = keys[old], found[old]
+
+
+@kernel
+def rewrite(values: np.ndarray, changed: np.ndarray, changes: np.ndarray, made: int, wanted: int) -> None:
+    """Redoes or undoes logged changes, from `made` of them to `wanted`."""
+    for change in range(made, wanted):
+        values[changed[change]] = changes[change, 1]
+    for change in range(made - 1, wanted - 1, -1):
+        values[changed[change]] = changes[change, 0]

@@ -1,0 +1,170 @@
+"""The chunking learner step by step. Its memory is too large to bookmark, so its logged changes are redone or undone."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from core.jit import uniform
+from core.models.chunker import kernel
+from core.models.chunker.kernel import CHANGES, DECISIONS
+from core.models.chunker.parses import attached, bracketed, leaves, numbered, spine
+from core.models.chunker.run import Run
+from core.models.trace import Choice, Frame, Grid, Trace, Tree
+from core.sheets import BLUE, GREEN, Axis, Figure, Panel, Series, Table, column, stacked
+from core.work import checkpoint
+
+LISTED_ROWS = 20_000  # of memory; spelling out millions of trees would take minutes
+
+
+class TreeTrace(Trace):
+    """A step is one decision."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.rule, self.tables, self.stream = run, run.rule, run.tables, run.stream
+        self.steps, self.made = self.tables.counters[[DECISIONS, CHANGES]].tolist()
+        self.decisions = self.tables.decisions[: self.steps]
+        self.firsts = np.append(self.tables.trials[: len(run.correct), 3], self.steps)  # each trial's first decision
+        self.first_changes = np.append(self.decisions[:, 4], self.made)
+        self.landmarks = {"trial": self.firsts[1:], "success": self.firsts[1:][run.correct > 0]}
+        self.newest = np.maximum.accumulate(self.decisions[:, 2])  # rows are numbered as they are made
+        self.borders = self.decisions[self.firsts[1:] - 1, 1]
+        rows = self.tables.found[self.tables.keys >= kernel.ROW]
+        order = np.argsort(rows)
+        self.rows, self.row_keys = rows[order], self.tables.keys[self.tables.keys >= kernel.ROW][order] ^ kernel.ROW
+        ends, across = run.blocks[1:], Axis("Trial", (0, len(run.correct)))
+        accuracy = np.add.reduceat(run.correct, run.blocks[:-1]) / np.diff(run.blocks)
+        sizes = [self._rows_by(step) for step in self.firsts[run.blocks].tolist()]
+        self.timeline = Figure(
+            [
+                Panel([Series(run.blocks, sizes, colour=BLUE)], across, Axis("Rows in memory")),
+                Panel([Series(ends, accuracy, colour=GREEN)], across, Axis("Correct", (0, 1.04))),
+            ]
+        )
+
+    def _trial(self, step: int) -> int:
+        """The trial, from 0, to which the step's decision belongs."""
+        return int(np.searchsorted(self.firsts, np.int64(step))) - 1
+
+    def time(self, step: int) -> float:
+        return self._trial(step) + 1
+
+    def step_at(self, time: float) -> int:
+        return int(self.firsts[min(max(round(time), 0), len(self.firsts) - 1)])
+
+    def _rows_by(self, step: int) -> int:
+        if step == 0:
+            return 0
+        last = max(self._chain(int(self.newest[step - 1])))
+        return int(np.searchsorted(self.rows, np.int32(last))) + 1
+
+    def _chain(self, row: int) -> list[int]:
+        """The rows that a decision reads."""
+        return [row, *self._chain(int(self.tables.links[row]))] if row >= 0 else []
+
+    def _values_at(self, trial: int) -> np.ndarray:
+        """As they were when a trial began."""
+        t, wanted = self.tables, int(self.first_changes[self.firsts[trial]])
+        kernel.rewrite(t.values, t.changed, t.changes, self.made, wanted)
+        self.made = wanted
+        return t.values
+
+    def _text(self, tree: Tree) -> str:
+        return bracketed(tree, self.stream.labels.__getitem__)
+
+    def _weigh(self, decision: int, trial: int) -> tuple[list[float], list[float | None]]:
+        """Each behaviour's worth and probability."""
+        number, _, row, _, _ = self.decisions[decision].tolist()
+        depth, worths = int(self.tables.nodes[number, 2]), self.tables.worths
+        best = kernel.weigh(self._values_at(trial), self.tables.links, self.rule, row, depth, worths)
+        means = worths[: depth + 2].tolist()
+        if decision + 1 - self.firsts[trial] == self.rule.longest:
+            return means, [1.0] + [None] * (depth + 1)
+        total = kernel.accumulate(worths, depth, best, self.rule.beta)
+        running = [0.0, *worths[: depth + 2].tolist()]
+        return means, [None if mean == -np.inf else (running[b + 1] - running[b]) / total for b, mean in enumerate(means)]
+
+    def frame(self, step: int) -> Frame:
+        if step == 0:
+            return Frame()
+        trial = self._trial(step)
+        number, at, row, behaviour, _ = self.decisions[step - 1].tolist()
+        tree, word = self.run.tree(number), self.stream.labels[self.stream.units[at]]
+        start, (worths, chances) = at - len(leaves(tree)), self._weigh(step - 1, trial)
+        allowed = [b for b, chance in enumerate(chances) if chance is not None]
+        values = self.tables.values
+        rows = [
+            [self._text(part), *(f"{values[cell + b]:.2f}" if b <= len(spine(part)) else "" for b in allowed)]
+            for part, cell in zip(spine(tree), self._chain(row))
+        ]
+        rows.append(["Worth (mean)", *(f"{worths[b]:.2f}" for b in allowed)])
+        rows.append(["Probability", *(f"{chances[b]:.3f}" for b in allowed)])
+        reasons: list[Grid | str] = [Grid((f"Row, before “{word}”", *map(_name, allowed)), rows, len(rows) - 1)]
+        if len(allowed) == 1:
+            reasons.append(f"At {self.rule.longest} words a border is forced.")
+        else:
+            drawn = uniform(self.run.key, step - 1)
+            reasons.append(f"p ∝ exp({self.rule.beta:g} × worth). The draw, {drawn:.3f}, falls on “{_name(behaviour)}”.")
+        placed = numbered(tree, start)
+        choice = Choice(placed, at, chances, behaviour, attached(placed, at, behaviour) if behaviour else placed)
+        ended = trial + (behaviour == 0)
+        seen: dict[str, Any] = {"span": (start, at + 1), "borders": self.borders[max(ended - 60, 0) : ended].tolist()}
+        title = f"Trial {trial + 1:,}: next word “{word}”"
+        if behaviour:
+            outcome = f"Attached to “{self._text(spine(tree)[-behaviour])}”"
+            return Frame(title, outcome, "plain", reasons, choice=choice, **seen)
+        reasons.append(self._changes(trial))
+        if self.run.correct[trial]:
+            return Frame(title, f"Border, a whole sentence: reward {self.rule.reward:g}", "good", reasons, choice=choice, **seen)
+        return Frame(title, f"Border, not a sentence: penalty {self.rule.penalty:g}", "bad", reasons, choice=choice, **seen)
+
+    def _changes(self, trial: int) -> Grid:
+        rows = []
+        for decision in range(self.firsts[trial + 1] - 1, self.firsts[trial] - 1, -1):
+            number, at, _, behaviour, first = self.decisions[decision].tolist()
+            changes = self.tables.changes[first : self.first_changes[decision + 1]].tolist()
+            for part, (before, after) in zip(spine(self.run.tree(number)), changes):
+                row = f"{self._text(part)} + {self.stream.labels[self.stream.units[at]]}"
+                rows.append((row, _name(behaviour), f"{before:.2f} → {after:.2f}"))
+        return Grid(("Back through the trial", "Chosen", "Value"), rows)
+
+    def memory(self, step: int) -> Table:
+        """The oldest rows, which are those of the commonest chunks."""
+        values = self._values_at(int(np.searchsorted(self.firsts, np.int64(step), side="right")) - 1)
+        count = min(self._rows_by(step), LISTED_ROWS)
+        rows, keys = self.rows[:count], self.row_keys[:count].astype(np.int64)
+        trees = (keys >> 32) - 1
+        depths = self.tables.nodes[trees, 2]
+        found = {
+            "tree": column([self._text(self.run.tree(tree)) for tree in trees.tolist()]),
+            "next_word": column(self.stream.labels)[keys & 0xFFFFFFFF],
+            "border": values[rows],
+        }
+        for behaviour in range(1, depths.max(initial=0) + 2):
+            cells = rows + np.minimum(behaviour, depths + 1)
+            found[f"attach_{behaviour}"] = np.where(behaviour <= depths + 1, values[cells], np.nan)
+        return found
+
+    def log(self) -> Iterator[Table]:
+        for first in range(0, self.steps, 2000):
+            checkpoint()
+            steps = np.arange(first, min(first + 2000, self.steps))
+            numbers, places, _, behaviours, _ = self.decisions[steps].T
+            trials = np.searchsorted(self.firsts, steps, side="right") - 1
+            chances = [self._weigh(d, t)[1][b] for d, t, b in zip(steps.tolist(), trials.tolist(), behaviours.tolist())]
+            block = {
+                "step": steps + 1,
+                "trial": trials + 1,
+                "position": places + 1,
+                "tree": [self._text(self.run.tree(number)) for number in numbers.tolist()],
+                "next_word": column(self.stream.labels)[self.stream.units[places]],
+                "behaviour": [_name(behaviour) for behaviour in behaviours.tolist()],
+                "probability": chances,
+                "draw": [uniform(self.run.key, step) for step in steps.tolist()],
+                "correct": np.where(behaviours == 0, self.run.correct[trials], np.nan),
+            }
+            yield stacked([block])
+
+
+def _name(behaviour: int) -> str:
+    return f"attach {behaviour}" if behaviour else "border"

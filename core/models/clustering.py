@@ -1,0 +1,142 @@
+"""MI clustering: an n-gram is a word if it is both frequent and cohesive, and lies in no longer one that is too."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from core.models.base import Memory
+from core.models.learner import Learner
+from core.models.segmenter import Segmenter
+from core.models.trace import NEAR, Frame, Grid
+from core.settings import setting
+from core.streams.index import Index, build_index
+from core.streams.material import Material
+from core.streams.stream import Segments, Stream
+
+
+class Clustering(Segmenter):
+    title: ClassVar[str] = "MI clustering"
+    citation: ClassVar[str] = "Swingley's clustering model, as run by Frank, Goldwater, Griffiths & Tenenbaum (2010)."
+    stochastic: ClassVar[bool] = False
+
+    name: Literal["mi_clustering"] = "mi_clustering"
+    longest: int = setting(4, "Longest n-gram", "Longer items always score 0.", 2, 8)
+    start_mark: bool = setting(True, "Mark sentence starts", "Counts the start of a sentence as a symbol, as Frank did.")
+
+    def cost(self, material: Material) -> float:
+        return 2e-5 + 1e-7 * len(material.stream)
+
+    def learner(self, material: Material, key: np.uint64) -> Learner:
+        return Clusterer(self, material)
+
+
+class Grams(NamedTuple):
+    """The n-grams of the stream with its start marks, which exist only in here."""
+
+    index: Index
+    original: np.ndarray  # each position's place in the real stream; a mark has that of the unit after it
+    ends: np.ndarray  # the position of each real unit
+    marked: np.ndarray  # for each type: whether it opens with the mark,
+    front: np.ndarray  # its type without the last symbol,
+    back: np.ndarray  # and without the first
+
+
+def _grams(model: Clustering, material: Material) -> Grams:
+    stream, mark = material.stream, len(material.labels)
+    places = stream.sentence_starts if model.start_mark else np.empty(0, np.int64)
+    units = np.insert(stream.units, places, mark)
+    starts = stream.sentence_starts + np.arange(len(stream.sentence_starts)) * model.start_mark
+    index = build_index(Stream(units, starts, None, ()), model.longest, False, material.items)
+    at, shorter = index.types.starts, np.maximum(index.types.lengths - 2, 0)
+    back = index.runs[index.offsets[at + (index.types.lengths > 1)] + shorter]
+    original = np.insert(np.arange(len(stream)), places, places)
+    return Grams(index, original, np.flatnonzero(units != mark), units[at] == mark, index.runs[index.offsets[at] + shorter], back)
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    """Percentile levels, up to 100, from dense ranks with the largest value first."""
+    distinct, place = np.unique(-values, return_inverse=True)
+    return 101 + (-100 * (place + 1)) // max(len(distinct), 1)
+
+
+class Clusterer(Learner):
+    """A step hears one unit, and counts the n-grams that end in it."""
+
+    columns = ("start", "length", "opens_sentence")
+    event = "sentence"
+    quantity = "score"
+    marked = "cohesion level"
+
+    def __init__(self, model: Clustering, material: Material) -> None:
+        self.model, self.material, self.steps = model, material, len(material.stream)
+        self.grams = material.derived("grams", (model.longest, model.start_mark), lambda: _grams(model, material))
+        self.counts = np.zeros(len(self.grams.index.types), np.int64)
+        self.state = (self.counts,)
+        self._rated: tuple[int, tuple[np.ndarray, ...]] = (-1, ())
+
+    def _ending(self, ends: np.ndarray, length: int) -> np.ndarray:
+        """The types of the n-grams that end at these positions, where there is one."""
+        index = self.grams.index
+        starts = ends[ends >= length - 1] - (length - 1)
+        runs = index.offsets[starts] + length - 1
+        return index.runs[runs[runs < index.offsets[starts + 1]]]
+
+    def advance(self, first: int, last: int, log: np.ndarray) -> int:
+        for length in range(1, self.model.longest + 1):
+            np.add.at(self.counts, self._ending(self.grams.ends[first:last], length), 1)
+        if len(log):
+            stream, at = self.material.stream, np.arange(first, last)
+            opening = stream.sentence_starts[np.searchsorted(stream.sentence_starts, at, side="right") - 1]
+            log[:, 0] = np.maximum(opening, at + 1 - self.model.longest)
+            log[:, 1], log[:, 2] = at + 1 - log[:, 0], at == opening
+        return last
+
+    def _rate(self) -> tuple[np.ndarray, ...]:
+        """Each type's frequency level, cohesion level and score."""
+        grams, counts, types = self.grams, self.counts, self.grams.index.types
+        if self._rated[0] == counts.sum():
+            return self._rated[1]
+        frequency, cohesion, above = np.zeros((3, len(counts)), np.int64)
+        seen = {n: np.flatnonzero((types.lengths == n) & (counts > 0)) for n in range(2, self.model.longest + 1)}
+        pairs = seen[2]
+        followed = np.bincount(grams.front[pairs], counts[pairs], len(counts))
+        strength = counts[pairs] / (followed[grams.front[pairs]] * counts[grams.back[pairs]])
+        heading = 2.0 + len(self.material.labels) - types.units[types.starts[pairs] + 1]  # above any strength
+        cohesion[pairs] = _levels(np.where(grams.marked[pairs], heading, strength))
+        for length, some in seen.items():
+            frequency[some] = _levels(counts[some])
+            if length > 2:
+                cohesion[some] = np.minimum(cohesion[grams.front[some]], cohesion[grams.back[some]])
+        accepted = np.minimum(frequency, cohesion)
+        for some in reversed(seen.values()):
+            for inside in (grams.front, grams.back):
+                np.maximum.at(above, inside[some], np.maximum(accepted[some], above[some]))
+        self._rated = (counts.sum(), (frequency, cohesion, np.where(above >= accepted, 0, accepted)))
+        return self._rated[1]
+
+    def scores(self) -> np.ndarray:
+        return np.append(self._rate()[2], 0.0)[self.grams.index.items]
+
+    def memory(self) -> Memory:
+        scores = self._rate()[2]
+        held = np.flatnonzero((scores > 0) & ~self.grams.marked)
+        types = self.grams.index.types.take(held)
+        return Memory(Segments(self.material.stream.units, self.grams.original[types.starts], types.lengths), scores[held])
+
+    def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
+        return log["opens_sentence"] > 0
+
+    def explain(self, row: Mapping[str, Any]) -> Frame:
+        stream, stop, rated = self.material.stream, row["start"] + row["length"], self._rate()
+        near = np.arange(max(stop - NEAR, 0), stop)
+        near = near[~stream.opens[near]]
+        marks = list(zip(near.tolist(), rated[1][self._ending(self.grams.ends[near], 2)].tolist()))
+        rows = []
+        for length in range(2, row["length"] + 1):
+            (gram,) = self._ending(self.grams.ends[stop - 1 : stop], length)
+            rows.append((stream.text(stop - length, stop), *(str(part[gram]) for part in (self.counts, *rated))))
+        rule = "The score is the lower of the two levels, or 0 inside a longer n-gram that rates as high."
+        reasons: list[Grid | str] = [Grid(("N-gram", "Count", "Frequency", "Cohesion", "Score"), rows), rule]
+        outcome = f"{len(rows)} n-gram{'s' * (len(rows) > 1)} counted" if rows else "A sentence starts"
+        return Frame(f"Unit “{stream.text(stop - 1, stop)}”", outcome, "plain", reasons if rows else [], marks=marks)

@@ -1,0 +1,225 @@
+"""Retention & Recognition."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy import float32, int32, uint32, uint64
+
+from core.jit import bits, helper, kernel
+from core.models.base import Memory, Outcome, combined
+from core.models.choice import choose
+from core.models.learner import Learner
+from core.models.segmenter import Segmenter
+from core.models.trace import Draw, Frame
+from core.settings import setting
+from core.sheets import column
+from core.streams.index import Index
+from core.streams.material import Material
+
+OUTCOMES = ("ignored", "recognised", "retained", "recognised late")
+ABREAST = 64  # participants who hear a stream together, so that the loop over them vectorises
+CELLS = 16_000_000  # at most this many segment types times participants at once
+
+
+class RetentionRecognition(Segmenter):
+    title: ClassVar[str] = "Retention & Recognition"
+    citation: ClassVar[str] = "Alhama & Zuidema (2017). Segmentation as Retention and Recognition: the R&R model. CogSci."
+    abreast: ClassVar[int] = 16
+
+    name: Literal["rr"] = "rr"
+    A: float = setting(
+        0.008, "Retention", "Higher values retain more segments, and longer ones.", 0, 1, symbol="A",
+        slider=(0.0001, 1), log=True,
+    )  # fmt: skip
+    B: float = setting(0.923, "Recognition", "Lower values make a few encounters enough to recognise.", 0, 1, symbol="B")
+    D: float = setting(0.866, "Interference", "Lower values make a full memory hinder recognition.", 0, 1, symbol="D")
+    mu_wp: float = setting(
+        0.234, "After a pause", "Lower values favour segments that follow a pause.", 0, 100, symbol="μwp", slider=(0, 2)
+    )
+    mu_np: float = setting(
+        1.0, "Elsewhere", "The same exponent for every other segment.", 0, 100, symbol="μnp", slider=(0, 2)
+    )
+    C: float = setting(0.5, "No-pause factor", "The switch rule's penalty when no pause precedes.", 0, 1, symbol="C")
+    l_max: int = setting(4, "Longest segment", "Candidates have up to this many units.", 1, 24, slider=(1, 10))
+    span_pauses: bool = setting(True, "Span pauses", "Whether a candidate may run across a pause.")
+    retention: Literal["exponent", "switch"] = setting(
+        "exponent", "Retention rule", "How a pause aids retention.", names=("Exponent (2017)", "Switch (2016)")
+    )
+
+    def unused(self) -> dict[str, str]:
+        if self.retention == "switch":
+            return dict.fromkeys(["mu_wp", "mu_np"], "only the exponent rule has it")
+        return {"C": "only the switch rule has it"}
+
+    def idle(self, material: Material) -> dict[str, str]:
+        if len(material.stream.sentence_starts) > 1:
+            return {}
+        return dict.fromkeys(["mu_wp", "span_pauses"], "the stream has no pause after its start")
+
+    def retention_chances(self) -> np.ndarray:
+        """p2 by length, first for a segment that does not follow a pause and then for one that does."""
+        lengths = range(1, self.l_max + 1)
+        if self.retention == "switch":
+            return np.array([self.A**length * factor for factor in (self.C, 1) for length in lengths])
+        return np.array([self.A ** (length * mu) for mu in (self.mu_np, self.mu_wp) for length in lengths])
+
+    def cost(self, material: Material) -> float:
+        return 1.2e-9 * self.l_max * len(material.stream)
+
+    def learner(self, material: Material, key: np.uint64) -> Learner:
+        return Listeners(self, material, np.array([key], uint64))
+
+    def simulate(self, material: Material, keys: np.ndarray) -> Outcome:
+        width = max(1, min(ABREAST, CELLS // len(material.index(self.l_max, self.span_pauses).types)))
+        groups = (keys[first : first + width] for first in range(0, len(keys), width))
+        return combined([self.finished(Listeners(self, material, some), len(some)).outcome() for some in groups])
+
+
+def _situations(index: Index, opens: np.ndarray, l_max: int) -> np.ndarray:
+    """Each candidate's place in the table of retention chances."""
+    after_pause = np.repeat(opens[:-1], np.diff(index.offsets)).view(np.uint8)
+    return (index.types.lengths - 1).astype(np.uint8)[index.runs] + after_pause * np.uint8(l_max)
+
+
+class Listeners(Learner):
+    """Participants abreast. A trace has just one."""
+
+    columns = ("start", "length", "after_pause", "count", "memory_size", "p1", "draw1", "p2", "draw2", "outcome")
+    event = "change of memory"
+    skips = True
+    blank = 0.5
+
+    def __init__(self, model: RetentionRecognition, material: Material, keys: np.ndarray) -> None:
+        self.model, self.material, self.watched = model, material, len(keys)
+        self.index = index = material.index(model.l_max, model.span_pauses)
+        self.situations = material.derived(
+            "rr", (model.l_max, model.span_pauses), lambda: _situations(index, material.stream.opens, model.l_max)
+        )
+        self.p2 = model.retention_chances()
+        width = len(keys) if len(keys) < 3 else -(-len(keys) // 8) * 8  # idle lanes are cheaper than scalar ones
+        self.keys = np.zeros((2, width), uint32)
+        self.keys[:, : len(keys)] = np.ascontiguousarray(keys).view(uint32).reshape(-1, 2).T
+        shape = (len(index.types) + 1, width)  # the last row stays empty, for test items that the stream lacks
+        self.counts = np.zeros(shape, int32)
+        self.state = (self.counts, np.zeros(shape, float32), np.ones(width, float32), np.zeros(1, np.int64))
+        self.steps = len(index.runs)
+
+    def advance(self, first: int, last: int, log: np.ndarray) -> int:
+        counts, familiarity, room, size = self.state
+        runs, situations, model = self.index.runs, self.situations, self.model
+        _listen(runs, situations, self.p2, model.B, model.D, self.keys, counts, familiarity, room, size, first, last, log)
+        if len(log):
+            log[:, 0] = np.searchsorted(self.index.offsets, np.arange(first, last), side="right") - 1
+            log[:, 2], log[:, 1] = np.divmod(situations[first:last], model.l_max)
+            log[:, 1] += 1
+        return last
+
+    def scores(self) -> np.ndarray:
+        return self.counts[self.index.items, : self.watched].T.astype(np.float64, order="C")
+
+    def memory(self) -> Memory:
+        return self._tally()[0]
+
+    def _tally(self) -> tuple[Memory, np.ndarray]:
+        totals, sizes = np.zeros(len(self.counts), np.int64), np.zeros(self.watched, np.int64)
+        _sum_up(self.counts, totals, sizes)
+        held = totals.nonzero()[0]
+        return Memory(self.index.types.take(held), totals[held]), sizes
+
+    def outcome(self) -> Outcome:
+        (memory, sizes), tested = self._tally(), Outcome({})
+        if self.material.test:
+            scores = self.scores()
+            tested = choose(scores.reshape(self.watched, 1, -1), scores > 0, self.material.test, self.blank)
+        return Outcome(tested.each | {"memory_size": sizes}, tested.totals, memory)
+
+    def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
+        return log["outcome"] > 0
+
+    def named(self, log: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return log | {"outcome": column(OUTCOMES)[log["outcome"].astype(int)]}
+
+    def explain(self, row: Mapping[str, Any]) -> Frame:
+        model, length, count, outcome = self.model, row["length"], row["count"], OUTCOMES[row["outcome"]]
+        p1 = f"p1 = (1 − B^count) × D^|M| = (1 − {model.B:g}^{count}) × {model.D:g}^{row['memory_size']}"
+        if model.retention == "exponent":
+            p2 = f"p2 = A^(length × μ) = {model.A:g}^({length} × {model.mu_wp if row['after_pause'] else model.mu_np:g})"
+        elif row["after_pause"]:
+            p2 = f"p2 = A^length = {model.A:g}^{length}"
+        else:
+            p2 = f"p2 = A^length × C = {model.A:g}^{length} × {model.C:g}"
+        retain = "Retain? (not needed)" if outcome == "recognised" else "If not, retain?"
+        segment = self.material.stream.text(row["start"], row["start"] + length)
+        return Frame(
+            f"Candidate “{segment}”{', after a pause' if row['after_pause'] else ''}",
+            f"{outcome.capitalize()}: count {count} → {count + 1}" if row["outcome"] else "Ignored",
+            "good" if row["outcome"] else "plain",
+            [Draw("Recognise?", p1, row["p1"], row["draw1"]), Draw(retain, p2, row["p2"], row["draw2"])],
+        )
+
+
+@helper
+def _random(a: uint32, b: uint32, step: uint32) -> uint32:
+    """31 random bits from a participant's key (a, b) and a step's bits, in 32-bit arithmetic so that it vectorises."""
+    x = uint32(uint32(a ^ step) * uint32(0x21F0AAAD))
+    x = uint32(x ^ uint32(x >> uint32(15)))
+    return uint32(uint32(uint32(x + b) * uint32(0x735A2D97)) >> uint32(1))
+
+
+@helper
+def _draws(keys: np.ndarray, who: int, noise: uint64) -> tuple[float32, uint32]:
+    """The draw against p1, in [0, 1), and the leading 31 bits of the draw against p2."""
+    a, b = keys[0, who], keys[1, who]
+    first = float32(int32(_random(a, b, uint32(noise)))) * float32(2.0**-31 - 2.0**-55)
+    return first, _random(b, a, uint32(noise >> uint64(32)))
+
+
+@kernel
+def _listen(
+    candidates: np.ndarray,
+    situations: np.ndarray,
+    retention: np.ndarray,
+    B: float,
+    D: float,
+    keys: np.ndarray,
+    counts: np.ndarray,
+    familiarity: np.ndarray,  # 1 - B^count
+    room: np.ndarray,  # D^|M|
+    size: np.ndarray,  # |M|, kept only for the log
+    first: int,
+    last: int,
+    log: np.ndarray,
+) -> None:
+    gain, shrink, one = float32(1 - B), float32(D), float32(1)
+    for step in range(first, last):
+        segment, p2 = uint64(candidates[step]), retention[situations[step]]
+        noise = bits(uint64(0), step)
+        tail = (float(uint32(noise) & uint32(0xFFFF)) + 0.5) / 65536  # 16 more bits for the second draw: p2 can be 4e-9
+        threshold = uint32(p2 * 2.0**31 + (1 - tail))
+        if len(log):
+            count, p1 = counts[segment, 0], familiarity[segment, 0] * room[0]
+            draw1, draw2 = _draws(keys, 0, noise)
+            outcome = 1 if draw1 < p1 else 0 if draw2 >= threshold else 3 if count else 2
+            row = log[step - first]
+            row[3], row[4], row[5], row[6] = count, size[0], p1, draw1
+            row[7], row[8], row[9] = p2, (draw2 + tail) * 2.0**-31, outcome
+        unknown = counts[segment, 0] == 0
+        for who in range(len(room)):  # arithmetic instead of `if`, so that this loop has no branch
+            count, familiar = counts[segment, who], familiarity[segment, who]
+            draw1, draw2 = _draws(keys, who, noise)
+            noted = (draw1 < familiar * room[who]) | (draw2 < threshold)
+            counts[segment, who] = count + int32(noted)
+            familiarity[segment, who] = familiar + float32(noted) * (gain * (one - familiar))
+            room[who] *= max(shrink, float32(not (noted & (count == 0))))
+        size[0] += unknown & (counts[segment, 0] > 0)
+
+
+@kernel
+def _sum_up(counts: np.ndarray, totals: np.ndarray, sizes: np.ndarray) -> None:
+    for segment in range(len(counts)):
+        total = 0
+        for who in range(len(sizes)):
+            total += counts[segment, who]
+            sizes[who] += counts[segment, who] > 0
+        totals[segment] = total

@@ -1,0 +1,190 @@
+"""Human results: a table with a row for each trial, each person or each condition."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import fmean, stdev
+
+import numpy as np
+
+from core.errors import InputError, blaming
+from core.inputs.attachment import Attachment
+from core.inputs.sheet import Row, file_rows, heading
+from core.settings import Settings, setting, suggestion
+from core.work import checkpoint
+
+COLUMNS = ("score", "participant", "condition", "experiment", "item", "n", "sd")
+USUAL = {
+    "score": ("correct", "accuracy", "acc", "score", "mean", "proportioncorrect", "percentcorrect"),
+    "participant": ("participant", "subject", "subid", "subj", "id", "participantid", "subjectid", "person"),
+    "condition": ("condition",),
+    "experiment": ("experiment",),
+    "item": ("item", "word", "target", "correctword"),
+    "n": ("n",),
+    "sd": ("sd",),
+}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
+TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "correct": 1.0, "incorrect": 0.0}
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?", re.IGNORECASE)
+
+
+class People(Settings):
+    """The `[people]` of a study."""
+
+    file: Attachment
+    score: str = setting("", "Score", "The column that holds 0 or 1 for a trial, or an accuracy.")
+    participant: str = setting("", "Participant", "The column that tells people apart.")
+    condition: str = setting("", "Condition", "The column with the value of the varied setting.")
+    experiment: str = setting("", "Experiment", "The column with the experiment's name, if there are several.")
+    item: str = setting("", "Item", "The column with the word that a trial tested.")
+    n: str = setting("", "Group size", "For a table of means, the column with the number of people.")
+    sd: str = setting("", "SD", "For a table of means, the column with the standard deviation.")
+    out_of: float = setting(1.0, "Out of", "A perfect score: 1, 100, or the number of trials.", 1, 1e6, slider=(1, 100))
+    only: str = setting("", "Only rows with", "Keeps some rows, as in: sample = all")
+    of_experiment: str = setting("", "All in experiment", "The experiment that the whole table belongs to.")
+    sheet: str = setting("", "Sheet", "The workbook's sheet, if not the first.")
+    caption: str = setting("People", "Caption", "What figures call these people.")
+
+    @classmethod
+    def guessed(cls, file: Attachment) -> "People":
+        """With the columns that have a usual name."""
+        names = {heading(name): name for name in cls(file=file).table()[0].cells}
+        usual = {key: next((names[name] for name in USUAL[key] if name in names), "") for key in COLUMNS}
+        return cls.parse({"file": file} | usual)
+
+    def table(self) -> list[Row]:
+        """The header and the rows under it. Anything above the header is a title."""
+        rows = _rows(self.file, self.sheet)
+        if len(rows) < 2:
+            raise InputError(f"{self.file.name}: it needs a header and at least one row", "people")
+        usual = Counter(row.filled for row in rows[:200]).most_common(1)[0][0]
+        wide = [at for at, row in enumerate(rows[:200]) if row.filled >= usual]
+        named = [at for at in wide if self.score and heading(self.score) in map(heading, rows[at].cells)]
+        return rows[(named or wide)[0] :]
+
+    def read(self) -> "Humans":
+        return _read(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The people of one condition."""
+
+    mean: float
+    n: float
+    sd: float
+    scores: np.ndarray  # each person's; empty if the table holds only means
+    items: dict[str, float] = field(default_factory=dict)  # by the word, without spaces
+
+    @property
+    def sem(self) -> float:
+        return self.sd / math.sqrt(self.n) if self.n > 0 else math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Humans:
+    groups: dict[tuple[str, str], Group]  # by experiment and condition, as `level` writes them; "" where not given
+    notes: list[str]
+
+
+def level(value: object) -> str:
+    """A condition's value, such that 4, 4.0 and "4,0" are the same."""
+    text = str(value).strip()
+    return f"{float(text.replace(',', '.')):.10g}" if NUMBER.fullmatch(text) else text.casefold()
+
+
+@lru_cache(2)
+def _rows(file: Attachment, sheet: str) -> list[Row]:
+    with blaming(section="people"):
+        return file_rows(file, sheet)
+
+
+@lru_cache(4)
+def _read(people: People) -> Humans:
+    header, *rows = people.table()
+    with blaming(people.file.name, "people"):
+        if not people.score:
+            raise InputError(f"score: choose the column that holds the scores, from {', '.join(header.cells)}")
+        at = {key: _column(header, key, getattr(people, key)) for key in COLUMNS}
+        for wanted in filter(str.strip, people.only.split(";")):
+            name, _, value = wanted.partition("=")
+            column = _column(header, "only", name.strip())
+            rows = [row for row in rows if level(row.cell(column)) == level(value)]
+        trials: dict[tuple[str, str], list[tuple[Row, float]]] = defaultdict(list)
+        missing, levels = 0, lru_cache(None)(level)
+        for number, row in enumerate(rows):
+            if number % 4096 == 0:
+                checkpoint()
+            if any(row.cells[len(header.cells) :]):
+                raise InputError(f"line {row.line}: it has more cells than the header; is a comma also the decimal mark?")
+            score = _share(row, at["score"], people.out_of)
+            if math.isnan(score):
+                missing += 1
+                continue
+            for key in ("participant", "condition", "experiment"):
+                if at[key] is not None and not row.cell(at[key]):
+                    raise InputError(f"line {row.line}: it has a score but no {key}; fill it in, or delete the row")
+            place = levels(row.cell(at["experiment"]) or people.of_experiment), levels(row.cell(at["condition"]))
+            trials[place].append((row, score))
+        if not trials:
+            raise InputError("no row has a score" + (f" and {people.only}" if people.only else ""))
+        groups = {place: _group(some, at, people.out_of) for place, some in trials.items()}
+    notes = [f"{people.file.name}: rows left out for lack of a score: {missing:,}."] if missing else []
+    if at["participant"] is not None:
+        counts = Counter((place, row.cell(at["participant"])) for place, some in trials.items() for row, _ in some)
+        usual = Counter(counts.values()).most_common(1)[0][0]
+        if odd := [f"{name} ({count})" for (_, name), count in counts.items() if count != usual]:
+            listed = ", ".join(odd[:8]) + " …" * (len(odd) > 8)
+            notes.append(f"{people.file.name}: unequal trial counts. Most ids have {usual}, but not {listed}. Is an id shared?")
+    return Humans(groups, notes)
+
+
+def _column(header: Row, key: str, name: str) -> int | None:
+    if not name:
+        return None
+    found = [at for at, cell in enumerate(header.cells) if cell == name]
+    found = found or [at for at, cell in enumerate(header.cells) if heading(cell) == heading(name)]
+    if len(found) > 1:
+        raise InputError(f"{key}: line {header.line} has {len(found)} columns called '{name}'; rename all but one")
+    if not found:
+        raise InputError(f"{key}: line {header.line} has no column '{name}'. {suggestion(name, list(header.cells))}")
+    return found[0]
+
+
+def _number(row: Row, column: int | None) -> float:
+    text = row.cell(column).removesuffix("%").strip().casefold()
+    if text in MISSING:
+        return math.nan
+    if text in TRUTH:
+        return TRUTH[text]
+    if not NUMBER.fullmatch(text):
+        raise InputError(f"line {row.line}: '{row.cell(column)[:40]}' is not a number")
+    return float(text.replace(",", "."))
+
+
+def _share(row: Row, column: int | None, out_of: float) -> float:
+    share = _number(row, column) / (100 if row.cell(column).endswith("%") else out_of)
+    if share < 0 or share > 1:
+        raise InputError(f"line {row.line}: {row.cell(column)} is not from 0 to {out_of:g}; set out_of to a perfect score")
+    return share
+
+
+def _group(trials: list[tuple[Row, float]], at: dict[str, int | None], out_of: float) -> Group:
+    by_person, by_item = defaultdict(list), defaultdict(list)
+    for row, score in trials:
+        by_person[row.line if at["participant"] is None else row.cell(at["participant"])].append(score)
+        if item := "".join(row.cell(at["item"]).split()):
+            by_item[item].append(score)
+    scores, items = list(map(fmean, by_person.values())), {item: fmean(some) for item, some in by_item.items()}
+    if at["participant"] is None:
+        if len(trials) == 1:
+            row, score = trials[0]
+            return Group(score, _number(row, at["n"]), _share(row, at["sd"], out_of), np.empty(0), items)
+        if at["n"] is not None or at["sd"] is not None:
+            lines = f"lines {trials[0][0].line} and {trials[1][0].line}"
+            raise InputError(f"{lines} are means of one condition; choose the columns that tell them apart, or set 'only'")
+        if items:  # the rows are items, not people
+            return Group(fmean(scores), math.nan, math.nan, np.empty(0), items)
+    return Group(fmean(scores), len(scores), stdev(scores) if len(scores) > 1 else math.nan, np.array(scores), items)

@@ -1,0 +1,49 @@
+"""The `[fit]` and `[sweep]` of a study."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from core.settings import Scale, Settings, Spec, setting
+
+
+class Range(Settings):
+    setting: str  # a key of the model, or "stream." and a key of the stream
+    low: float
+    high: float
+    log: bool = False
+    steps: int = Field(10, ge=2, le=200)  # of a sweep
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError(f"the range of {self.setting} must run from a lower to a higher value")
+        if self.log and self.low <= 0:
+            raise ValueError(f"a logarithmic range of {self.setting} must start above 0")
+        return self
+
+    def scale(self, spec: Spec) -> Scale:
+        return Scale(self.low, self.high, self.log, spec.type is int)
+
+
+class Fit(Settings):
+    model: str = ""  # its label; the first model if empty
+    free: tuple[Range, ...] = Field(min_length=1, max_length=12)
+    objective: Literal["rmse", "r"] = setting(
+        "rmse", "Objective", "r ignores the level of a curve; RMSE does not.", names=("RMSE", "Pearson's r")
+    )
+    evaluations: int = setting(
+        400, "Evaluations", "How many settings each search tries.", 20, 100_000, slider=(50, 5000), log=True
+    )
+    hold_out: bool = setting(False, "Hold out", "Also fits without each experiment in turn, and scores on that one.")
+
+
+class Sweep(Settings):
+    model: str = ""
+    axes: tuple[Range, ...] = Field(min_length=1, max_length=2)
+    outcome: Literal["accuracy", "r", "rmse", "memory_size", "trials_to_criterion"] = setting(
+        "accuracy",
+        "Outcome",
+        "What is drawn. The table has them all.",
+        names=("Accuracy", "r with people", "RMSE against people", "Memory size", "Trials to criterion"),
+    )

@@ -1,0 +1,141 @@
+"""Settings are declared once; validation, study keys, forms and sweeps all read the declaration."""
+
+import difflib
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from types import NoneType, UnionType
+from typing import Any, Literal, Self, Union, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from core.errors import InputError
+
+
+def setting(
+    default: Any,
+    label: str,
+    help: str,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    symbol: str = "",
+    slider: tuple[float, float] | None = None,
+    log: bool = False,
+    names: tuple[str, ...] = (),
+) -> Any:
+    """Declares a setting. `slider` is the useful part of the range; `names` are plain names for the choices."""
+    extra: dict[str, Any] = {"symbol": symbol, "slider": slider or (low, high), "log": log, "names": names}
+    return Field(default, title=label, description=help, ge=low, le=high, json_schema_extra=extra)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Maps a range of values to and from [0, 1]."""
+
+    low: float
+    high: float
+    log: bool = False
+    whole: bool = False
+
+    def value(self, share: float, digits: int = 4) -> float:
+        low, high = self.low, self.high
+        exact = low * (high / low) ** share if self.log else low + (high - low) * share
+        return round(exact) if self.whole else min(max(float(f"{exact:.{digits}g}"), low), high)
+
+    def share(self, value: float) -> float:
+        value = min(max(value, self.low), self.high)
+        if self.log:
+            return math.log(value / self.low) / math.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One setting's declaration."""
+
+    key: str
+    type: Any  # without `| None`
+    default: Any
+    label: str
+    help: str
+    symbol: str
+    limits: tuple[float, float] | None
+    scale: Scale | None
+    choices: dict[Any, str]  # value: plain name
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} {self.symbol}".strip()
+
+
+class Settings(BaseModel):
+    """Frozen, validated settings."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'. {suggestion(key, list(cls.model_fields))}")
+        return given
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], context: Any = None) -> Self:
+        """Validates, raising an InputError that names the key, the range and the value given."""
+        try:
+            return cls.model_validate(given, context=context)
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
+            cause = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
+            if error["type"] not in ("value_error", "missing"):
+                cause += f", not {error['input']!r:.60}"
+            raise InputError(f"{place[1:]}: {cause}" if place else cause) from None
+
+    def replace(self, **changes: Any) -> Self:
+        return self.parse({key: getattr(self, key) for key in type(self).model_fields} | changes)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal settings; the key of every cache."""
+        return hashlib.blake2b(repr(self).encode(), digest_size=12).hexdigest()
+
+    def unused(self) -> dict[str, str]:
+        """The settings that the others have switched off, each with the reason."""
+        return {}
+
+
+def suggestion(given: str, known: list[str]) -> str:
+    folded = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(given.lower(), folded, n=1)
+    return f"Did you mean '{folded[close[0]]}'?" if close else f"Choose from: {', '.join(known[:30])}."
+
+
+@cache
+def specs(kind: type[Settings]) -> dict[str, Spec]:
+    """The settings that `kind` declares with `setting`, its own before those it inherits."""
+    found = {}
+    for key, field in sorted(kind.model_fields.items(), key=lambda item: item[0] not in kind.__annotations__):
+        extra: Any = field.json_schema_extra
+        if not extra:
+            continue
+        of: Any = field.annotation
+        values: tuple = ()
+        if get_origin(of) in (Union, UnionType):
+            of = next(part for part in get_args(of) if part is not NoneType)
+            values = (None, True, False) if of is bool else ()
+        elif get_origin(of) is Literal:
+            values = get_args(of)
+        limits = scale = None
+        if of in (int, float):
+            limits = (field.metadata[0].ge, field.metadata[1].le)
+            scale = Scale(extra["slider"][0], extra["slider"][1], extra["log"], of is int)
+        choices = dict(zip(values, extra["names"] or values))
+        label, text = field.title or "", field.description or ""
+        found[key] = Spec(key, of, field.default, label, text, extra["symbol"], limits, scale, choices)
+    return found

@@ -1,0 +1,80 @@
+"""Streams that the user brings, in a file or as pasted text."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from core.errors import blaming
+from core.inputs.attachment import Attachment, tidy
+from core.settings import setting
+from core.streams.formats import read_stream, recognise, section
+from core.streams.material import Material, Source
+from core.streams.pairs import cut, typed_test
+from core.streams.stream import Stream
+
+Format = Literal["auto", "spaced", "characters", "slashes", "bars", "commas", "lines", "tagged", "frank", "chat"]
+
+
+class Corpus(Source):
+    title: ClassVar[str] = "File or pasted text"
+
+    file: Attachment | None = None
+    text: str | None = None
+    format: Format = setting(
+        "auto",
+        "Format",
+        "What separates the units.",
+        names=(
+            *("Recognise it", "Spaces between units", "A character a unit", "Slashes (PARSER)", "Vertical bars"),
+            *("Commas", "A unit a line", "wordseg tags", "Frank's sections", "CHILDES CHAT"),
+        ),
+    )
+    level: Literal["smallest", "syllables", "words"] = setting(
+        "smallest",
+        "Units",
+        "Take the syllables or the words that the file marks as the units.",
+        names=("The smallest", "Syllables", "Words"),
+    )
+    line_breaks: bool = setting(True, "A line is a sentence", "Untick this if the lines are only wrapped.")
+    pause: str = setting("", "Pause token", "A token that stands for a pause and is not a unit.")
+    speakers: str = setting("", "Speakers", "The CHAT speakers to keep, such as MOT FAT; empty keeps all.")
+
+    @model_validator(mode="after")
+    def _one_text(self) -> Self:
+        if (self.file is None) == (self.text is None):
+            raise ValueError("give either 'file' or 'text'")
+        return self
+
+    def _content(self) -> str:
+        return self.file.text() if self.file else tidy(self.text or "")
+
+    @cached_property
+    def understood_as(self) -> str:
+        if self.format != "auto":
+            return self.format
+        return recognise(self._content())
+
+    def make(self, key: np.uint64) -> Material:
+        text = self._content()
+        with blaming(self.file.name if self.file else "text"):
+            format = self.understood_as
+            stream = read_stream(text, format, self.level, self.line_breaks, tidy(self.pause).strip(), self.speakers)
+            if format != "frank":
+                return Material(stream)
+            pairs = section(text, "test")
+            words = [word for row in section(text, "lexicon") for word in row.cells[0].split()]
+            return Material(_with_words(stream, words), typed_test(pairs, stream) if pairs else None)
+
+
+def _with_words(stream: Stream, words: list[str]) -> Stream:
+    """Marks the words, if the lexicon that the file lists cuts every sentence in exactly one way."""
+    lexicon, starts = set(words), []
+    for start, stop in zip(stream.bounds.tolist(), stream.bounds[1:].tolist()):
+        ways = cut(stream.text(start, stop).replace(" ", ""), lexicon)
+        if len(ways) != 1 or sum(map(len, ways[0])) != stop - start:
+            return stream
+        starts += np.cumsum([start, *map(len, ways[0][:-1])]).tolist()
+    return replace(stream, word_starts=np.array(starts))

@@ -1,0 +1,62 @@
+"""One condition's stream and test, and the cache that lets results follow a slider."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from core.errors import blaming
+from core.jit import address, derive
+from core.streams.corpus import Corpus
+from core.streams.language import Language
+from core.streams.material import Material, Source
+from core.streams.sentences import Clauses, Rules
+from core.streams.testing import Testing
+
+SOURCES: tuple[type[Source], ...] = (Language, Clauses, Rules, Corpus)
+CACHED_UNITS = 4_000_000
+
+
+def source_kind(given: Mapping[str, Any]) -> type[Source]:
+    """The kind of stream that knows the most of the keys given."""
+    return max(SOURCES, key=lambda kind: len(given.keys() & kind.model_fields.keys()))
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    source: Source
+    testing: Testing
+    seed: int
+    name: str  # of the condition; with the seed, the address of all its randomness
+    share: float = 1.0  # of the stream that is heard
+
+    @cached_property
+    def key(self) -> tuple:
+        return self.source.digest, self.testing.digest, self.seed, self.name, self.share
+
+    def languages(self, participants: np.ndarray) -> np.ndarray:
+        """Participants, counted from 0, take the languages in turn."""
+        return participants % self.source.variety
+
+    def keys(self, participants: np.ndarray) -> np.ndarray:
+        return derive(address(self.seed, self.name, "participants"), participants)
+
+    def material(self, language: int) -> Material:
+        return _material(self, language)
+
+
+@cached(
+    LRUCache(CACHED_UNITS, getsizeof=lambda material: min(len(material.stream) + 500, CACHED_UNITS)),
+    key=lambda design, language: (design.key, language),
+    condition=threading.Condition(),
+)
+def _material(design: Design, language: int) -> Material:
+    key = address(design.seed, design.name, "language", language)
+    with blaming(section="stream"):
+        material = design.source.make(key) if design.share == 1 else design.source.shortened(key, design.share)
+    with blaming(section="test"):
+        return replace(material, test=design.testing.make(material, address(int(key), "test")))

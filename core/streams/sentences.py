@@ -1,0 +1,86 @@
+"""Streams whose sentences come from a grammar."""
+
+from abc import abstractmethod
+from typing import ClassVar, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from core.errors import blaming
+from core.inputs.attachment import Attachment
+from core.settings import setting
+from core.streams.grammar import Grammar
+from core.streams.material import Material, Source
+from core.streams.notation import parse_grammar
+from core.streams.stream import check_length
+
+
+class Sentences(Source):
+    sentences: int = setting(
+        600,
+        "Sample size",
+        "Sentences that a segmentation model hears. The chunking learner draws as many as it needs.",
+        1,
+        5_000_000,
+        slider=(10, 10_000),
+        log=True,
+    )
+
+    @abstractmethod
+    def notation(self) -> str:
+        """The grammar in NLTK's notation."""
+
+    def parsed(self) -> Grammar:
+        return parse_grammar(self.notation())
+
+    def make(self, key: np.uint64) -> Material:
+        grammar = self.parsed()
+        check_length(int(self.sentences * grammar.mean_length))
+        return Material(grammar.sample(key, self.sentences), grammar=grammar)
+
+
+class Clauses(Sentences):
+    """Jon-And & Michaud's languages: noun verb noun, then any further clauses of a verb and a noun."""
+
+    title: ClassVar[str] = "Nouns and verbs"
+
+    nouns: int = setting(2, "Nouns", "How many different nouns there are.", 1, 5000, slider=(1, 20))
+    verbs: int = setting(1, "Verbs", "How many different verbs there are.", 1, 5000, slider=(1, 20))
+    clause_probability: float = setting(0.5, "Clause probability", "The chance that another 'verb noun' follows.", 0, 1)
+    max_clauses: int = setting(
+        2, "Most clauses", "Further clauses in a sentence; 0 gives the simple language.", 0, 30, slider=(0, 6)
+    )
+
+    def unused(self) -> dict[str, str]:
+        return {} if self.max_clauses else {"clause_probability": "no clause may follow"}
+
+    def notation(self) -> str:
+        p, most = self.clause_probability, self.max_clauses
+        shapes = [f"N V N{' V N' * k} [{p**k * (1 - p * (k < most)):.20f}]" for k in range(most + 1)]
+        lines = ["S -> " + " | ".join(shapes)]
+        for symbol, word, count in (("N", "noun", self.nouns), ("V", "verb", self.verbs)):
+            lines.append(f"{symbol} -> " + " | ".join(f"'{word}{k + 1 if count > 1 else ''}'" for k in range(count)))
+        return "\n".join(lines)
+
+
+class Rules(Sentences):
+    """Any probabilistic grammar, typed (`rules`) or in a file (`grammar`)."""
+
+    title: ClassVar[str] = "Grammar"
+
+    rules: str | None = None
+    grammar: Attachment | None = None
+
+    @model_validator(mode="after")
+    def _one_grammar(self) -> Self:
+        if (self.rules is None) == (self.grammar is None):
+            raise ValueError("give either 'grammar' or 'rules'")
+        return self
+
+    def notation(self) -> str:
+        return self.grammar.text() if self.grammar else self.rules or ""
+
+    def parsed(self) -> Grammar:
+        text = self.notation()
+        with blaming(self.grammar.name if self.grammar else "rules"):
+            return parse_grammar(text)

@@ -1,0 +1,215 @@
+"""A study: what is heard and asked, by which models, in which conditions, and what people did."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
+
+from core.errors import InputError, blaming
+from core.models import MODELS
+from core.models.base import MAX_PARTICIPANTS, Model
+from core.people import People
+from core.plans import Fit, Range, Sweep
+from core.settings import Settings, Spec, setting, specs, suggestion
+from core.streams.design import Design, source_kind
+from core.streams.language import Language
+from core.streams.material import Source
+from core.streams.testing import Testing
+
+MAX_CONDITIONS = 500
+MAX_RUNS = 20_000_000  # participants, over all models and conditions
+
+
+class Experiment(Settings):
+    """Conditions that differ from the study's design in the settings given here, and from each other in one more."""
+
+    name: str = Field(min_length=1)
+    title: str = ""
+    vary: str = ""  # a key of the stream, or "test." and a key of the test
+    values: tuple[Any, ...] = ()
+    labels: tuple[str, ...] = ()  # for the values, if they are not to be shown as they are
+    stream: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
+    test: dict[str, Any] = {}  # noqa: RUF012
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if bool(self.vary) != bool(self.values):
+            raise ValueError("'vary' and 'values' go together")
+        if self.labels and len(self.labels) != len(self.values):
+            raise ValueError("there must be as many labels as values")
+        if len(set(self.names)) < len(self.names):
+            raise ValueError("two conditions are the same")
+        return self
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.labels or tuple(map(written, self.values)) or ("",)
+
+    @property
+    def varied(self) -> tuple[str, str]:
+        """The section and the key."""
+        section, _, key = self.vary.rpartition(".")
+        return section or "stream", key
+
+
+def written(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(map(written, value))
+    return str(value).lower() if isinstance(value, bool) else str(getattr(value, "name", value))
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    experiment: str
+    value: str
+    design: Design
+
+    @property
+    def title(self) -> str:
+        return ": ".join(part for part in (self.experiment, self.value) if part)
+
+
+class Study(Settings):
+    format: Literal[1] = 1
+    title: str = setting("", "Title", "The study's name.")
+    about: str = setting("", "About", "What to look for.")
+    citation: str = ""
+    seed: int = setting(1, "Seed", "The same seed always gives the same results.", 0, 2**53, slider=(0, 100))
+    participants: int = setting(
+        256, "Participants", "Simulated participants in each condition.", 1, MAX_PARTICIPANTS, slider=(1, 10_000), log=True
+    )
+    stream: SerializeAsAny[Source] = Language()
+    test: Testing = Testing()
+    experiments: tuple[Experiment, ...] = ()
+    people: People | None = None
+    models: tuple[SerializeAsAny[Model], ...] = Field(min_length=1, max_length=50)
+    fit: Fit | None = None
+    sweep: Sweep | None = None
+
+    @field_validator("stream", mode="before")
+    @classmethod
+    def _stream(cls, given: Any, info: ValidationInfo) -> Any:
+        return source_kind(given).model_validate(given, context=info.context) if isinstance(given, Mapping) else given
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _models(cls, given: Any) -> Any:
+        if not isinstance(given, list | tuple):
+            raise ValueError("write each model under [[models]], with two pairs of brackets")
+        return [_model(entry, number) for number, entry in enumerate(given, 1)]
+
+    @field_validator("experiments")
+    @classmethod
+    def _files(cls, experiments: tuple[Experiment, ...], info: ValidationInfo) -> tuple[Experiment, ...]:
+        return tuple(_with_files(experiment, info.context) for experiment in experiments)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for what, names in (("models", [m.called for m in self.models]), ("experiments", [e.name for e in self.experiments])):
+            if twice := next((name for name in names if names.count(name) > 1), None):
+                raise ValueError(f"{what}: two are called '{twice}'; give each its own {'label' if what == 'models' else 'name'}")
+        if sum(len(experiment.names) for experiment in self.experiments) > MAX_CONDITIONS:
+            raise ValueError(f"experiments: the limit is {MAX_CONDITIONS} conditions")
+        if len(self.conditions) * sum(map(self.size, self.models)) > MAX_RUNS:
+            raise ValueError(f"participants: the limit is {MAX_RUNS:,} over all models and conditions")
+        for name, plan in (("fit", self.fit), ("sweep", self.sweep)):
+            if plan:
+                with blaming(name):
+                    self._check_ranges(self.model(plan.model), plan.free if isinstance(plan, Fit) else plan.axes)
+        return self
+
+    def _check_ranges(self, model: Model, ranges: tuple[Range, ...]) -> None:
+        known = self.adjustable(model)
+        for span in ranges:
+            if span.setting not in known:
+                raise InputError(f"'{span.setting}' cannot be varied here. {suggestion(span.setting, list(known))}")
+            low, high = known[span.setting].limits or (0, 0)
+            if not low <= span.low < span.high <= high:
+                raise InputError(f"the range of {span.setting} must lie between {low:g} and {high:g}")
+        if len({span.setting for span in ranges}) < len(ranges):
+            raise InputError("a setting is there twice")
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        if not self.experiments:
+            return (Condition("", "", Design(self.stream, self.test, self.seed, "")),)
+        found = []
+        for experiment in self.experiments:
+            for name, value in zip(experiment.names, experiment.values or [None]):
+                changes, (section, key) = {"stream": dict(experiment.stream), "test": dict(experiment.test)}, experiment.varied
+                with blaming(f"experiment {experiment.name}"):
+                    if section not in changes:
+                        raise InputError(f"vary: '{experiment.vary}' is not a key of the stream or the test")
+                    changes[section] |= {key: value} if key else {}
+                    stream, test = self.stream.replace(**changes["stream"]), self.test.replace(**changes["test"])
+                found.append(Condition(experiment.name, name, Design(stream, test, self.seed, f"{experiment.name}/{name}")))
+        return tuple(found)
+
+    def size(self, model: Model) -> int:
+        return model.participants or self.participants
+
+    def model(self, label: str) -> Model:
+        labels = [model.called for model in self.models]
+        if label and label not in labels:
+            raise InputError(f"there is no model '{label}'. {suggestion(label, labels)}")
+        return self.models[labels.index(label) if label else 0]
+
+    def overridden(self, section: str) -> set[str]:
+        """The keys of "stream" or "test" that every experiment sets for itself."""
+        own = [{*getattr(e, section), *e.varied[1:] * (e.varied[0] == section)} for e in self.experiments]
+        return set.intersection(*own) if own else set()
+
+    def adjustable(self, model: Model) -> dict[str, Spec]:
+        """The numbers that a fit or a sweep can vary, by the name that a Range gives them."""
+        fixed = {"participants", *model.unused()}
+        found = {key: spec for key, spec in specs(type(model)).items() if spec.scale and key not in fixed}
+        fixed = self.overridden("stream") | set(self.stream.unused())
+        return found | {f"stream.{k}": s for k, s in specs(type(self.stream)).items() if s.scale and k not in fixed}
+
+    def with_model(self, label: str, model: Model) -> "Study":
+        """With `model` in the place of the one that has this label."""
+        old = self.model(label)
+        plans = {"fit": self.fit, "sweep": self.sweep}
+        renamed = {k: plan.replace(model=model.called) for k, plan in plans.items() if plan and plan.model == old.called}
+        return self.revised(models=[model if other is old else other for other in self.models], **renamed)
+
+    def with_values(self, label: str, values: Mapping[str, Any]) -> "Study":
+        """With settings, named as in a Range, changed."""
+        stream = {key.removeprefix("stream."): value for key, value in values.items() if key.startswith("stream.")}
+        own = {key: value for key, value in values.items() if not key.startswith("stream.")}
+        study = self.replace(stream=self.stream.replace(**stream)) if stream else self
+        return study.with_model(label, self.model(label).replace(**own))
+
+    def revised(self, **changes: Any) -> "Study":
+        """Like `replace`, but lets go of a fit or a sweep that the changes leave without its model or setting."""
+        plans = {name: changes.pop(name, getattr(self, name)) for name in ("fit", "sweep")}
+        study = self.replace(**changes, fit=None, sweep=None)
+        for name, plan in plans.items():
+            if plan:
+                with suppress(InputError):
+                    study = study.replace(**{name: plan})
+        return study
+
+
+def _model(entry: Any, number: int) -> Model:
+    if isinstance(entry, Model):
+        return entry
+    name = str(entry.get("name", "")) if isinstance(entry, Mapping) else ""
+    with blaming(f"models[{number}]"):
+        if name not in MODELS:
+            raise InputError(f"name: there is no model '{name}'. {suggestion(name, list(MODELS))}")
+        return MODELS[name].parse(entry)
+
+
+def _with_files(experiment: Experiment, folder: Any) -> Experiment:
+    """Reads the files that an experiment names, which its loosely typed keys do not do by themselves."""
+
+    def read(key: str, value: Any) -> Any:
+        return Testing.parse({"file": value}, folder).file if key in ("file", "grammar") else value
+
+    with blaming(f"experiment {experiment.name}"):
+        own = {part: {k: read(k, v) for k, v in getattr(experiment, part).items()} for part in ("stream", "test")}
+        return experiment.replace(values=[read(experiment.varied[1], value) for value in experiment.values], **own)

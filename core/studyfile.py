@@ -1,0 +1,93 @@
+"""Studies as TOML files, with the files they name beside them."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from core.errors import InputError, blaming
+from core.inputs.attachment import Attachment
+from core.saving import explained, numbered, replacing
+from core.settings import Settings, suggestion
+from core.study import Study
+from resources import STUDIES
+
+
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(STUDIES.glob("*.toml"), key=lambda path: path.stem)}
+
+
+def locate(name: str) -> Path:
+    """A path, or the name of a bundled study."""
+    if not Path(name).is_file() and name in bundled():
+        return bundled()[name]
+    if not Path(name).exists():
+        hint = "" if Path(name).suffix else f" or bundled study. {suggestion(name, list(bundled()))}"
+        raise InputError(f"{name}: there is no such file{hint}")
+    return Path(name)
+
+
+def load(path: Path) -> Study:
+    text = Attachment.read(path).text()
+    with blaming(path.name):
+        given = read_toml(text)
+        if isinstance(given.get("format"), int) and given["format"] > 1:
+            raise InputError(f"format {given['format']} comes from a later rrgui; update to open it")
+        return Study.parse(given, path.parent)
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"this is not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError("its brackets are nested too deeply") from None
+
+
+def plain(value: Any, name_of: Callable[[Attachment], str]) -> Any:
+    """Settings as TOML's types. Every number is spelled out, so that a later change of defaults changes no study."""
+    if isinstance(value, Settings):
+        fields = type(value).model_fields
+        parts = {key: getattr(value, key) for key in sorted(fields, key=lambda key: key not in ("name", "label"))}
+        empty: tuple = ("", (), {})
+        kept = {key: part for key, part in parts.items() if part is not None and not (part in empty and part == fields[key].default)}
+        return plain(kept, name_of)
+    if isinstance(value, dict):
+        return {key: plain(part, name_of) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(part, name_of) for part in value]
+    return name_of(value) if isinstance(value, Attachment) else value
+
+
+def files_of(study: Study, path: Path, taken: Callable[[Path, bytes], bool]) -> dict[Path, bytes]:
+    """The files that make up a study saved at `path`, itself last. `taken` says whether a name must be avoided."""
+    folder, files = path.parent.resolve(), {}
+
+    def name_of(file: Attachment) -> str:
+        wanted = file.origin if file.origin.is_relative_to(folder) else folder / file.name
+        for place in numbered(wanted):
+            if place != folder / path.name and files.get(place, file.data) == file.data and not taken(place, file.data):
+                break
+        files[place] = file.data
+        return place.relative_to(folder).as_posix()
+
+    text = tomli_w.dumps(plain(study, name_of), multiline_strings=True)
+    return files | {path: text.encode()}
+
+
+def holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def save(study: Study, path: Path) -> None:
+    """Copies any file that the study uses into its folder, so that the folder can move. No other file is replaced."""
+    with explained(path):
+        for place, data in files_of(study, path, lambda other, data: other.exists() and not holds(other, data)).items():
+            if not holds(place, data):
+                if place != path:
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(place) as draft:
+                    draft.write_bytes(data)

@@ -1,0 +1,99 @@
+"""Long work: where its pieces run, how it reports progress, and how it is cancelled."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
+
+from core.errors import Cancelled, InputError
+
+T = TypeVar("T")
+Listener = Callable[[float, Any], None]
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+def checkpoint() -> None:
+    """Raises Cancelled if the work that this code is part of was cancelled. Call it every few milliseconds."""
+    stop = _stop.get()
+    if stop is not None and stop.is_set():
+        raise Cancelled
+
+
+class Threads(ThreadPoolExecutor):
+    """A thread pool whose pieces are cancelled along with the work that submitted them."""
+
+    def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return super().submit(copy_context().run, lambda: function(*args, **kwargs))
+
+
+class Work:
+    """One job's executor, listener and stop switch."""
+
+    def __init__(self, executor: Executor, slots: int = CORES, listener: Listener | None = None) -> None:
+        self.executor, self.slots, self.listener = executor, slots, listener
+        self.stop = threading.Event()
+        self._due = time.monotonic() + 0.1
+
+    def do(self, job: Callable[["Work"], T]) -> T:
+        """Runs `job` so that `checkpoint` inside it heeds this work's switch."""
+        token = _stop.set(self.stop)
+        try:
+            return job(self)
+        finally:
+            _stop.reset(token)
+            self.stop.set()  # after a failure, pieces still running are of no use
+
+    def map(self, function: Callable[[Any], T], pieces: Iterable[Any]) -> Iterator[T]:
+        """Results in the order of the pieces, so that sums never depend on which thread was faster."""
+        running: deque[Future[T]] = deque()
+
+        def oldest() -> T:
+            checkpoint()
+            while not running[0].done():
+                wait([running[0]], timeout=0.02)
+                checkpoint()
+            return running.popleft().result()
+
+        try:
+            for piece in pieces:
+                running.append(self.executor.submit(function, piece))
+                if len(running) >= 4 * self.slots:
+                    yield oldest()
+            while running:
+                yield oldest()
+        finally:
+            for future in running:
+                future.cancel()
+
+    def report(self, share: float, so_far: Callable[[], Any] = lambda: None) -> None:
+        """Tells the listener how much is done and what there is so far, at most ten times a second."""
+        now = time.monotonic()
+        if self.listener and now >= self._due:
+            self.listener(share, so_far())
+            self._due = now + max(0.1, 10 * (time.monotonic() - now))
+
+
+@contextmanager
+def executor(jobs: int = CORES, scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
+    """Local threads, or the Dask cluster at `scheduler`; and how many pieces it runs at once."""
+    if scheduler is None:
+        with Threads(jobs) as threads:
+            yield threads, jobs
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install rrgui with its 'cluster' extra") from None
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--scheduler {scheduler}: no Dask scheduler answers there ({error})") from None
+    with client:
+        yield client.get_executor(pure=False), max(jobs, sum(client.nthreads().values()))
