@@ -52,7 +52,7 @@ class Series:
     colour: str = BLUE
     style: Literal["line", "joined", "points", "dots", "bars"] = "line"  # bars run from 0 to x, at height y
     spread: Any = None  # either side of y: a band around a line, error bars on points
-    dashed: bool = False
+    dashed: bool = False  # and hollow points
     targets: Sequence[Any] | None = None  # what a click on each point means
 
 
@@ -61,6 +61,7 @@ class Axis:
     label: str = ""
     limits: tuple[float, float] | None = None
     ticks: Sequence[tuple[float, str]] | None = None
+    hidden: bool = False
 
     @classmethod
     def of(cls, names: Sequence[str], label: str = "", downward: bool = False, most: int = 40) -> "Axis":
@@ -71,15 +72,28 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
+class Heat:
+    values: np.ndarray  # by x, then y
+    label: str
+    targets: Sequence[Any]  # in the order of values.ravel()
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        known = self.values[~np.isnan(self.values)]
+        low, high = (known.min(), known.max()) if len(known) else (0, 1)
+        return low, high if high > low else low + 1
+
+
+@dataclass(frozen=True, eq=False)
 class Panel:
     series: Sequence[Series] = ()
-    x: Axis | None = Axis()  # None hides the axis, and the series then set the range
-    y: Axis | None = Axis()
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
     title: str = ""
     note: str = ""  # lines of small text in a lower corner
     chance: float | None = None  # a dotted horizontal line
     words: Sequence[tuple[float, float, str]] = ()  # text hanging from a point
-    heat: tuple[np.ndarray, str] | None = None  # values[x, y], and what they are
+    heat: Heat | None = None
 
 
 @dataclass(frozen=True, eq=False)

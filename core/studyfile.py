@@ -62,14 +62,19 @@ def plain(value: Any, name_of: Callable[[Attachment], str]) -> Any:
     return name_of(value) if isinstance(value, Attachment) else value
 
 
-def files_of(study: Study, path: Path, taken: Callable[[Path, bytes], bool]) -> dict[Path, bytes]:
-    """The files that make up a study saved at `path`, itself last. `taken` says whether a name must be avoided."""
-    folder, files = path.parent.resolve(), {}
+def files_of(study: Study, path: Path, inside: str = "") -> dict[Path, bytes]:
+    """The files that make up a study saved at `path`, itself last.
+
+    Those it uses go in the subfolder `inside`, or else beside it, under names that no other file has there.
+    """
+    folder = path.parent.resolve()
+    files: dict[Path, bytes] = {}
 
     def name_of(file: Attachment) -> str:
-        wanted = file.origin if file.origin.is_relative_to(folder) else folder / file.name
-        for place in numbered(wanted):
-            if place != folder / path.name and files.get(place, file.data) == file.data and not taken(place, file.data):
+        near = not inside and file.origin.is_relative_to(folder)
+        for place in numbered(file.origin if near else folder / inside / file.name):
+            taken = place == folder / path.name or (not inside and place.exists() and not holds(place, file.data))
+            if not taken and files.get(place, file.data) == file.data:
                 break
         files[place] = file.data
         return place.relative_to(folder).as_posix()
@@ -85,7 +90,7 @@ def holds(path: Path, data: bytes) -> bool:
 def save(study: Study, path: Path) -> None:
     """Copies any file that the study uses into its folder, so that the folder can move. No other file is replaced."""
     with explained(path):
-        for place, data in files_of(study, path, lambda other, data: other.exists() and not holds(other, data)).items():
+        for place, data in files_of(study, path).items():
             if not holds(place, data):
                 if place != path:
                     place.parent.mkdir(parents=True, exist_ok=True)

@@ -39,6 +39,7 @@ class Work:
     def __init__(self, executor: Executor, slots: int = CORES, listener: Listener | None = None) -> None:
         self.executor, self.slots, self.listener = executor, slots, listener
         self.stop = threading.Event()
+        self.wanted = True
         self._due = time.monotonic() + 0.1
 
     def do(self, job: Callable[["Work"], T]) -> T:
@@ -49,6 +50,16 @@ class Work:
         finally:
             _stop.reset(token)
             self.stop.set()  # after a failure, pieces still running are of no use
+
+    def resume(self) -> bool:
+        """Lets a cancelled job round off what it has, unless its result is no longer wanted. It can be stopped again."""
+        if self.wanted:
+            self.stop.clear()
+        return self.wanted
+
+    def quietly(self) -> "Work":
+        """For a step whose own progress is of no interest."""
+        return Work(self.executor, self.slots)
 
     def map(self, function: Callable[[Any], T], pieces: Iterable[Any]) -> Iterator[T]:
         """Results in the order of the pieces, so that sums never depend on which thread was faster."""

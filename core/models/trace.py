@@ -35,7 +35,7 @@ class Bar(NamedTuple):
     label: str
     value: float
     kind: str
-    touched: bool
+    touched: bool = False
 
 
 class Choice(NamedTuple):

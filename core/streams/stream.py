@@ -45,6 +45,12 @@ class Stream:
     def text(self, start: int, stop: int) -> str:
         return " ".join([self.labels[unit] for unit in self.units[start:stop].tolist()])
 
+    def has_sentence(self, units: Sequence[int]) -> bool:
+        starts = self.sentence_starts[np.diff(self.bounds) == len(units)]
+        for offset, unit in enumerate(units):
+            starts = starts[self.units[starts + offset] == unit]
+        return len(starts) > 0
+
     def head(self, share: float) -> "Stream":
         """The first `share` of the stream, in whole words where they are known."""
         stop = max(1, round(share * len(self)))

@@ -1,0 +1,126 @@
+"""The tables and figures of a fit and of a sweep."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from core.explore.fit import Attempt, Fitting
+from core.explore.sweep import Sweeping
+from core.plans import Sweep
+from core.report.figures import conditions, number
+from core.report.tables import filled
+from core.settings import specs
+from core.sheets import BLUE, GREY, INK, VERMILION, Axis, Figure, Heat, Panel, Report, Series, Sheet, Table, table
+
+AS_GOOD = {"rmse": "an RMSE within 10% of the best", "r": "an r within .02 of the best"}
+
+
+def _close(fitting: Fitting) -> list[Attempt]:
+    search = fitting.searches[0]
+    limit = search.best.loss * 1.1 if fitting.plan.objective == "rmse" else search.best.loss + 0.02
+    return [attempt for attempt in search.attempts if attempt.loss <= limit]
+
+
+def fit_report(fitting: Fitting) -> Report:
+    main, found = fitting.searches[0], Report()
+    assert main.curves
+    found.figures["fit"] = Sheet("Best curves", partial(conditions, main.curves, list(main.curves.study.models)))
+    found.figures["fit_landscape"] = Sheet("What fits about as well", partial(_landscape, fitting, main.curves.floor))
+    found.tables["fit"] = Sheet("Fit", partial(_fits, fitting))
+    found.tables["fit_attempts"] = Sheet("Every attempt", partial(_attempts, fitting))
+    best = ", ".join(f"{key} = {value:g}" for key, value in main.best.values.items())
+    if main.tested:
+        scores = f"On fresh languages and seeds: RMSE {number(main.tested.rmse, 3)}, r {number(main.tested.r)}."
+    else:
+        scores = "The curves are on the search's own languages, so they flatter it."
+    found.notes.append(f"Best of {len(main.attempts):,} attempts: {best}. {scores}")
+    if not math.isnan(main.curves.floor):
+        found.notes.append(f"The noise in the human means is {number(main.curves.floor, 3)}: even a true model would miss by that.")
+    if held := [search.tested.rmse for search in fitting.searches[1:] if search.tested]:
+        found.notes.append(f"Mean RMSE on {len(held)} held-out experiment{'s' * (len(held) > 1)}: {number(float(np.mean(held)), 3)}.")
+    close = _close(fitting)
+    spans = {key: [attempt.values[key] for attempt in close] for key in main.best.values}
+    listed = ", ".join(f"{key} {min(values):.3g} to {max(values):.3g}" for key, values in spans.items())
+    found.notes.append(f"Attempts with {AS_GOOD[fitting.plan.objective]} span {listed}.")
+    return found
+
+
+def _fits(fitting: Fitting) -> Table:
+    rows = []
+    for search in fitting.searches:
+        r, rmse = search.tested or (math.nan, math.nan)
+        rows.append(
+            {"model": fitting.study.model(fitting.plan.model).called, "held_out": search.held_out or "none"}
+            | search.best.values
+            | {"rmse_train": search.best.score.rmse, "rmse_test": rmse, "r_train": search.best.score.r, "r_test": r}
+            | {"noise_floor": search.curves.floor if search.curves else math.nan, "evaluations": len(search.attempts)}
+        )
+    return table(rows)
+
+
+def _attempts(fitting: Fitting) -> Table:
+    return table(
+        {"held_out": search.held_out or "none", "attempt": at} | attempt.values | attempt.score._asdict()
+        for search in fitting.searches
+        for at, attempt in enumerate(search.attempts, 1)
+    )
+
+
+def _landscape(fitting: Fitting, floor: float) -> Figure:
+    search, objective, panels = fitting.searches[0], fitting.plan.objective, []
+    known, best = fitting.study.adjustable(fitting.study.model(fitting.plan.model)), getattr(search.best.score, objective)
+    best = 0 if math.isnan(best) else best
+    limits = (0.9 * np.nanmin([best, floor]), 2.5 * best + 0.005) if objective == "rmse" else (min(best, 0.9) - 0.25, 1)
+    groups: tuple[tuple[Sequence[Attempt], str, str], ...] = (
+        (search.attempts, "Tried", GREY),
+        (_close(fitting), "About as good", BLUE),
+        ([search.best], "Best", VERMILION),
+    )
+    for key, scale in fitting.scales.items():
+        series = [
+            Series(
+                [scale.share(attempt.values[key]) for attempt in some],
+                [getattr(attempt.score, objective) for attempt in some],
+                label,
+                colour,
+                "points" if label == "Best" else "dots",
+                targets=[attempt.values for attempt in some],
+            )
+            for some, label, colour in groups
+        ]
+        if objective == "rmse" and not math.isnan(floor):
+            series.append(Series([-1, 2], [floor, floor], "Noise in the human means", INK, dashed=True))
+        ticks = [(at, f"{scale.value(at, 2):g}") for at in (0, 0.5, 1)]
+        up = Axis("" if len(panels) % 4 else "RMSE" if objective == "rmse" else "r", limits)
+        panels.append(Panel(series, Axis(known[key].title, (-0.08, 1.08), ticks), up))
+    return Figure(panels, columns=4)
+
+
+def sweep_report(sweeping: Sweeping, outcome: str) -> Report:
+    found = Report({"sweep": Sheet("Sweep", partial(_points, sweeping))}, {"sweep": Sheet("Sweep", partial(_map, sweeping, outcome))})
+    if not sweeping.finished:
+        found.notes.append(f"{len(sweeping.done):,} of {len(sweeping.points):,} points are done; an interrupted sweep resumes.")
+    if sweeping.done and all(math.isnan(point[outcome]) for point in sweeping.done.values()):
+        needs = {"accuracy": "a test", "memory_size": "a model with a memory", "trials_to_criterion": "a chunker that reaches it"}
+        found.notes.append(f"No point has this outcome: it needs {needs.get(outcome, 'people to compare with')}.")
+    return found
+
+
+def _points(sweeping: Sweeping) -> Table:
+    model = sweeping.study.model(sweeping.plan.model).called
+    found = table({"model": model} | sweeping.values(point) | sweeping.done[point] for point in sorted(sweeping.done))
+    return filled(found, *(name for name in specs(Sweep)["outcome"].choices if name != sweeping.plan.outcome))
+
+
+def _map(sweeping: Sweeping, outcome: str) -> Figure:
+    known, name = sweeping.study.adjustable(sweeping.study.model(sweeping.plan.model)), specs(Sweep)["outcome"].choices[outcome]
+    axes = [Axis.of([f"{value:.3g}" if value < 1000 else f"{value:,.0f}" for value in values], known[key].title, most=10) for key, values in sweeping.axes.items()]
+    grid = np.full([len(values) for values in sweeping.axes.values()], np.nan)
+    for point, outcomes in sweeping.done.items():
+        grid[point] = outcomes[outcome]
+    targets = [sweeping.values(point) for point in sweeping.points]
+    if len(axes) == 2:
+        return Figure([Panel((), axes[0], axes[1], heat=Heat(grid, name, targets))])
+    return Figure([Panel([Series(np.arange(len(grid)), grid, style="joined", targets=targets)], axes[0], Axis(name))])

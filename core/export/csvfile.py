@@ -1,0 +1,44 @@
+"""Tidy CSV: UTF-8, one header row, and an empty cell for a missing value."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from core.saving import replacing
+from core.sheets import Table, size
+from core.work import checkpoint
+
+BLOCK = 2000
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
+
+
+def write_csv(path: Path, blocks: Iterable[Table]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer, headed = csv.writer(file, lineterminator="\n"), False
+        for block in blocks:
+            if not headed:
+                writer.writerow(map(_as_text, block))
+                headed = True
+            for first in range(0, size(block), BLOCK):
+                checkpoint()
+                writer.writerows(zip(*(_cells(values[first : first + BLOCK]) for values in block.values())))
+
+
+def _as_text(cell: str) -> str:
+    """An apostrophe stops a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
+
+
+def _cells(values: np.ndarray) -> list:
+    cells = values.tolist()
+    if values.dtype.kind == "f":
+        return ["" if cell != cell else f"{cell:.10g}" for cell in cells]
+    if values.dtype.kind == "b":
+        return ["TRUE" if cell else "FALSE" for cell in cells]
+    if values.dtype.kind in "iu" or not any(cell[:1] in "'=+-@\t\r" for cell in set(cells) - {""}):
+        return cells
+    return list(map(_as_text, cells))

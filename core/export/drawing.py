@@ -1,0 +1,132 @@
+"""Draws a figure with matplotlib, at a journal's sizes and with text that stays text."""
+
+import io
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.saving import replacing
+from core.sheets import GREY, INK, Axis, Figure, Panel, Series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FORMATS = ("png", "svg", "pdf")
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.7,
+    "lines.linewidth": 1.3,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rrgui",
+    "text.parse_math": False,
+}
+UNDATED: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_style_lock = threading.Lock()  # matplotlib's settings are global
+
+
+def write_figure(path: Path, figure: Figure) -> None:
+    format = path.suffix[1:].lower()
+    if format not in FORMATS:
+        raise InputError(f"{path.name}: a figure's name must end in .png, .svg or .pdf")
+    data = rendered(figure, format)[0]
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+def rendered(figure: Figure, *formats: str) -> list[bytes]:
+    import matplotlib
+    import matplotlib.figure
+
+    panels = figure.panels or [Panel()]
+    columns = min(figure.columns, len(panels))
+    rows = -(-len(panels) // columns)
+    listed = max(len(panel.y.ticks or ()) for panel in panels)
+    height = 1.3 if panels[0].words else max(2.7 if columns > 1 else 3.2, 0.9 + 0.15 * listed)
+    width = max(3.5, 0.075 * panels[0].x.limits[1]) if panels[0].words and panels[0].x.limits else 4.8
+    with _style_lock, matplotlib.rc_context(STYLE | {"font.family": _fonts(figure)}):
+        page = matplotlib.figure.Figure((7.2 if columns > 1 else width, rows * height), layout="constrained")
+        handles = {}
+        for at, panel in enumerate(panels):
+            axes = page.add_subplot(rows, columns, at + 1)
+            handles |= {series.label: _series(axes, series) for series in panel.series}
+            _frame(axes, panel, 7.2 / columns if columns > 1 else width)
+        if labels := [series.label for series in figure.legend()]:
+            across = max(1, int(page.get_figwidth() / (0.6 + 0.065 * max(map(len, labels)))))
+            page.legend([handles[label] for label in labels], labels, loc="outside upper center", ncols=across)
+        files = [io.BytesIO() for _ in formats]
+        for file, format in zip(files, formats):
+            page.savefig(file, format=format, dpi=300, metadata=UNDATED[format])
+            page.set_layout_engine("none")
+    return [file.getvalue() for file in files]
+
+
+def _fonts(figure: Figure) -> list[str]:
+    """matplotlib's own font, then installed ones for any characters that it lacks."""
+    from matplotlib import font_manager
+
+    texts = [series.label for series in figure.legend()]
+    for panel in figure.panels:
+        texts += [panel.title, panel.note, *(word[-1] for word in (*panel.words, *(panel.x.ticks or ()), *(panel.y.ticks or ())))]
+    missing = {ord(character) for character in "".join(texts) if character.isprintable()}
+    fonts = sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", "Sans" not in font.name))
+    families = []
+    for font in fonts:
+        if missing and font.weight == 400 and font.style == "normal" and "Last Resort" not in font.name:
+            covered = missing & font_manager.get_font(font.fname).get_charmap().keys()
+            families += [font.name] * bool(covered)
+            missing -= covered
+    return families or ["DejaVu Sans"]
+
+
+def _series(axes: "Axes", series: Series) -> Any:
+    x, y = np.asarray(series.x, float), np.asarray(series.y, float)
+    colour = "black" if series.colour == INK else series.colour
+    if series.style == "bars":
+        return axes.barh(y, x, 0.72, color=colour)
+    if series.style == "dots":
+        return axes.plot(x, y, "o", color=colour, ms=2.2, alpha=0.5, mew=0)[0]
+    if series.spread is not None and series.style == "points":
+        axes.errorbar(x, y, series.spread, fmt="none", color=colour, lw=0.8, capsize=1.5, zorder=3)
+    elif series.spread is not None:
+        axes.fill_between(x, y - series.spread, y + series.spread, color=colour, alpha=0.22, lw=0)
+    dashes = "" if series.style == "points" else "--" if series.dashed else "-"
+    marker, size = {"points": ("o", 4.2), "joined": ("o", 3), "line": ("", 0)}[series.style]
+    fill = "none" if series.dashed else colour
+    return axes.plot(x, y, linestyle=dashes, marker=marker, ms=size, mfc=fill, mew=0.8, color=colour, zorder=3)[0]
+
+
+def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
+    if panel.heat:
+        low, high = panel.heat.limits
+        across, up = (np.arange(n + 1) - 0.5 for n in panel.heat.values.shape)
+        mesh = axes.pcolormesh(across, up, panel.heat.values.T, vmin=low, vmax=high, edgecolors="face", lw=0.1)
+        axes.figure.colorbar(mesh, ax=axes, label=panel.heat.label)
+    if panel.chance is not None:
+        axes.axhline(panel.chance, color=GREY, lw=0.7, ls=":", zorder=0)
+    for x, y, word in panel.words:
+        axes.annotate(word, (x, y), (0, -2), textcoords="offset points", ha="center", va="top", style="italic")
+    axes.text(0.98, 0.02, panel.note, transform=axes.transAxes, ha="right", va="bottom", size=7).set_in_layout(False)
+    axes.set_title(panel.title)
+    _axis(axes.xaxis, axes.set_xlim, panel.x)
+    _axis(axes.yaxis, axes.set_ylim, panel.y)
+    names = [name for _, name in panel.x.ticks or ()]
+    if names and 0.062 * len(names) * max(map(len, names)) > inches - 0.5:
+        axes.tick_params("x", labelrotation=40, labelrotation_mode="xtick")
+    if panel.x.hidden:
+        axes.set_axis_off()
+
+
+def _axis(drawn: Any, set_limits: Any, axis: Axis) -> None:
+    drawn.set_label_text(axis.label)
+    if axis.ticks is not None:
+        drawn.set_ticks([at for at, _ in axis.ticks], [name for _, name in axis.ticks])
+    if axis.limits:
+        set_limits(*axis.limits)

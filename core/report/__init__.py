@@ -1,0 +1,76 @@
+"""Turns results into tables, figures and notes."""
+
+from collections.abc import Collection
+from functools import partial
+
+from core.models.chunker import Chunker
+from core.report import chunking, figures, items, tables
+from core.results import Results
+from core.run import Participant
+from core.sheets import Report, Sheet, stacked
+from core.streams.audit import audit
+
+
+def report(results: Results, watched: Participant, *others: Participant, shown: Collection[str] = ()) -> Report:
+    """Sheets about one participant or condition are about `watched`; the grammars of `others` are listed too.
+
+    Figures keep to the models `shown`, if any are.
+    """
+    study, cells = results.study, [cell for cell in results.cells if cell.n]
+    models = [model for model in study.models if model.called in shown] or list(study.models)
+    found = Report(notes=results.notes + _notes(results))
+    scored = any("accuracy" in part.outcome.each for cell in cells for part in cell.parts.values())
+    tested = any("pairs" in part.outcome.totals for cell in cells for part in cell.parts.values())
+    remembered = any(part.outcome.memory for cell in cells for part in cell.parts.values())
+    learners = any(isinstance(cell.model, Chunker) for cell in cells)
+    compared = scored and bool(results.people)
+    by_item = any(group.items for group in results.people.values())
+    parsing = [one for one in (watched, *others) if isinstance(one.model, Chunker)]
+    for wanted, name, title, draw in (
+        (scored and len(study.conditions) > 1, "conditions", "Accuracy by condition", figures.conditions),
+        (compared and len(study.conditions) > 2, "comparison", "Fit to people", figures.comparison),
+        (learners, "learning", "Learning curves", partial(chunking.learning, watched.condition)),
+        (learners, "lengths", "Accuracy by sentence length", partial(chunking.by_length, watched.condition)),
+        (learners, "parses", "Branching and reuse", partial(chunking.branching, watched.condition)),
+        (scored, "participants", "Each participant", figures.participants),
+        (tested, "words", "Accuracy by word", partial(items.by_word, watched.condition)),
+        (remembered, "memory", "Mean memory", partial(figures.memory, watched)),
+    ):
+        if wanted:
+            found.figures[name] = Sheet(title, partial(draw, results, models))
+    for wanted, name, title, tabulate in (
+        (compared, "comparison", "Fit to people", tables.comparison),
+        (True, "conditions", "Conditions", tables.conditions),
+        (compared, "scores", "Scores by experiment", tables.scores),
+        (True, "participants", "Participants", tables.participants),
+        (remembered, "memory", "Mean memory", tables.memory),
+        (tested, "items", "Test pairs", items.pairs),
+        (tested, "words", "Words", items.words),
+        (tested and by_item, "item_scores", "Scores by item", items.scores),
+        (learners, "curve", "Learning curves", chunking.curve),
+        (learners, "lengths", "Accuracy by sentence length", chunking.lengths),
+        (learners, "parses", "Branching and reuse", chunking.parses),
+        (any(len(group.scores) for group in results.people.values()), "people", "People", tables.people),
+    ):
+        if wanted:
+            found.tables[name] = Sheet(title, partial(tabulate, results))
+    if parsing:
+        found.figures["trees"] = Sheet("Trees of the chosen learner", partial(chunking.trees, parsing[0]))
+        found.tables["grammar"] = Sheet("Grammar of the chosen learner", lambda: stacked(map(chunking.grammar, parsing)))
+    if tested:
+        found.tables["audit"] = Sheet("Design audit", lambda: audit(watched.given()[0])[0])
+    return found
+
+
+def _notes(results: Results) -> list[str]:
+    notes = []
+    for model in results.study.models:
+        cells = [cell for cell in results.of(model) if cell.n]
+        if guessing := [cell for cell in cells if cell.mean("guessed") > 0.5]:
+            worst = max(guessing, key=lambda cell: cell.mean("guessed"))
+            others = f" and most in {len(guessing) - 1} more" if len(guessing) > 1 else ""
+            where = f" in condition {worst.condition.title}{others}" if worst.condition.title else ""
+            notes.append(f"{model.called} can only guess (both items unknown) on {worst.mean('guessed'):.0%} of trials{where}.")
+    if any(cell.n and "accuracy" not in cell.each for cell in results.cells):
+        notes.append("There is no test for this stream, so there is no accuracy. List pairs under Test to get one.")
+    return notes

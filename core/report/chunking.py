@@ -1,0 +1,163 @@
+"""The chunking learner's tables and figures."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from core.models.base import Model
+from core.models.chunker import Chunker
+from core.models.chunker.parses import SHAPES, Parse, bracketed, chunks, layout, leaves, numbered, shape
+from core.models.chunker.run import blocks_of
+from core.models.trace import Tree
+from core.report.figures import ACCURACY, Z, look
+from core.report.tables import place
+from core.results import CRITERION, Cell, Results
+from core.run import Participant
+from core.sheets import INK, PALETTE, Axis, Figure, Panel, Series, Table, stacked, table
+from core.streams.material import Material
+from core.study import Condition
+from core.work import checkpoint
+
+TREES = 12  # in one figure
+
+
+def _totals(cells: Sequence[Cell], name: str) -> Iterator[tuple[Cell, np.ndarray]]:
+    return ((cell, total) for cell in cells if (total := cell.total(name)) is not None)
+
+
+def _chosen(condition: Condition, results: Results, models: list[Model]) -> list[Cell]:
+    return [cell for cell in results.cells if cell.condition.title == condition.title and cell.model in models]
+
+
+def _middles(cell: Cell) -> np.ndarray:
+    assert isinstance(cell.model, Chunker)
+    edges = blocks_of(cell.model.trials)[0]
+    return (edges[:-1] + 1 + edges[1:]) / 2
+
+
+def curve(results: Results) -> Table:
+    return stacked(
+        place(cell) | {"trial": np.arange(1, len(total) + 1), "accuracy": total / cell.n}
+        for cell, total in _totals(results.cells, "curve")
+    )
+
+
+def learning(condition: Condition, results: Results, models: list[Model]) -> Figure:
+    """Means by block of trials, with 95% bands across learners."""
+    series, notes = [], []
+    for cell, squares in _totals(_chosen(condition, results, models), "block_squares"):
+        ((_, counts),) = _totals([cell], "by_length")
+        means = counts[..., 1].sum(axis=1) / counts.sum(axis=(1, 2))
+        errors = np.sqrt(np.maximum(squares / cell.n - means**2, 0) / max(cell.n - 1, 1))
+        series.append(Series(_middles(cell), means, spread=Z * errors, **look(results.study, cell.model)))
+        reached = "never" if np.isnan(cell.trials_to_criterion) else f"at trial {cell.trials_to_criterion:,}"
+        notes.append(f"{cell.model.called} reaches {CRITERION:g} {reached} (n = {cell.n:,})")
+    across = Axis("Trial", (0, max((one.x[-1] + one.x[0] for one in series), default=1)))
+    return Figure([Panel(series, across, Axis(ACCURACY, (0, 1.03)), condition.title, "\n".join(notes[:6]), CRITERION)])
+
+
+def _share(hits: np.ndarray, tries: np.ndarray) -> np.ndarray:
+    return np.where(tries > 0, hits / np.maximum(tries, 1), np.nan)
+
+
+def lengths(results: Results) -> Table:
+    """By the length of the sentence in which a trial began: over the whole run, and over its last tenth."""
+    blocks = []
+    for cell, counts in _totals(results.cells, "by_length"):
+        seen = np.flatnonzero(counts.sum(axis=(0, 2)))
+        whole, late = counts.sum(axis=0)[seen], counts[-max(len(counts) // 10, 1) :].sum(axis=0)[seen]
+        shares = {"accuracy": _share(whole[:, 1], whole.sum(axis=1)), "final_accuracy": _share(late[:, 1], late.sum(axis=1))}
+        blocks.append(place(cell) | {"length": seen, "trials": whole.sum(axis=1)} | shares)
+    return stacked(blocks)
+
+
+def by_length(condition: Condition, results: Results, models: list[Model]) -> Figure:
+    """The six commonest lengths."""
+    panels: list[Panel] = []
+    found = list(_totals(_chosen(condition, results, models), "by_length"))
+    common = sorted(np.argsort(-found[0][1].sum(axis=(0, 2)), kind="stable")[: len(PALETTE)].tolist()) if found else []
+    for cell, counts in found:
+        shown = [length for length in common if length < counts.shape[1] and counts[:, length].any()]
+        series = [
+            Series(_middles(cell), _share(counts[:, n, 1], counts[:, n].sum(axis=1)), f"{n} word{'s' * (n > 1)}", colour)
+            for n, colour in zip(shown, PALETTE)
+        ]
+        panels.append(Panel(series, Axis("Trial"), Axis("" if len(panels) % 3 else ACCURACY, (0, 1.03)), cell.model.called))
+    return Figure(panels)
+
+
+def _shapes(counts: np.ndarray) -> dict[str, Any]:
+    seen = np.flatnonzero(counts[:, -1])
+    shares = {name: _share(counts[seen, at], counts[seen, :-2].sum(axis=1)) for at, name in enumerate(SHAPES)}
+    return {"length": seen, "parses": counts[seen, -1]} | shares | {"reuse": counts[seen, -2] / counts[seen, -1]}
+
+
+def parses(results: Results) -> Table:
+    return stacked(place(cell) | _shapes(counts) for cell, counts in _totals(results.cells, "parses"))
+
+
+def branching(condition: Condition, results: Results, models: list[Model]) -> Figure:
+    names = {"left": "Left-branching", "right": "Right-branching", "mixed": "Mixed", "reuse": "Reuses a shorter one's chunk"}
+    panels: list[Panel] = []
+    for cell, counts in _totals(_chosen(condition, results, models), "parses"):
+        found = _shapes(counts)
+        across = np.arange(len(found["length"]))
+        series = [
+            Series(across, found[key], name, colour, "joined", dashed=key == "reuse")
+            for (key, name), colour in zip(names.items(), (*PALETTE[:3], INK))
+        ]
+        axes = Axis.of(list(map(str, found["length"])), "Words in the sentence", most=12)
+        panels.append(Panel(series, axes, Axis("" if len(panels) % 3 else "Share of parses", (-0.04, 1.04)), cell.model.called))
+    return Figure(panels)
+
+
+@cached(LRUCache(4), key=lambda who: (who.model.digest, who.condition.design.key, who.number), lock=Lock())
+def extracted(learner: Participant) -> tuple[Material, list[Parse]]:
+    """Shortest first."""
+    assert isinstance(learner.model, Chunker)
+    material, key = learner.given()
+    return material, sorted(learner.model.grammar(material, key), key=lambda p: (len(leaves(p.tree)), leaves(p.tree)))
+
+
+def grammar(learner: Participant) -> Table:
+    material, found = extracted(learner)
+    stream, rows = material.stream, []
+    for parse in found:
+        checkpoint()
+        words = leaves(parse.tree)
+        grammatical = parse.whole > 0 or (material.grammar.accepts if material.grammar else stream.has_sentence)(words)
+        rows.append(
+            {"model": learner.model.called, "participant": learner.number, "sentence": material.spell([words])[0]}
+            | {"parse": bracketed(parse.tree, stream.labels.__getitem__), "grammatical": grammatical}
+            | {"branching": shape(parse.tree), "length": len(words), "times": parse.times}
+        )
+    return table(rows)
+
+
+def tree_panel(tree: Tree, labels: Sequence[str]) -> Panel:
+    words = [labels[unit] for unit in leaves(tree)]
+    widths = np.array([len(word) + 2 for word in words])
+    middles = (np.cumsum(widths) - widths / 2).tolist()
+    places = layout(placed := numbered(tree), middles.__getitem__)
+    branches = [places.get(node, (np.nan, np.nan)) for chunk in chunks(placed) for node in (chunk[0], chunk, chunk[1], -1)]
+    x, y = np.reshape(branches, (-1, 2)).T
+    height = max(len(words) - 1, 2)
+    axes = Axis(limits=(0, widths.sum()), hidden=True), Axis(limits=(-0.3 * height, 1.05 * height), hidden=True)
+    return Panel([Series(x, y, colour=INK)], *axes, words=[(at, 0, word) for at, word in zip(middles, words)])
+
+
+def trees(learner: Participant, rows: Sequence[int] = ()) -> Figure:
+    """These rows of the learner's grammar; or else its commonest parses, of as many lengths as possible."""
+    material, found = extracted(learner)
+    if not rows:
+        by_use = sorted(range(len(found)), key=lambda row: -found[row].times)
+        sizes = [len(leaves(found[row].tree)) for row in by_use]
+        turn = {row: sizes[:at].count(sizes[at]) for at, row in enumerate(by_use)}
+        rows = sorted(sorted(by_use, key=turn.__getitem__)[: TREES // 2])
+    panels = list(map(partial(tree_panel, labels=material.labels), (found[row].tree for row in rows[:TREES])))
+    widest = max(panel.x.limits[1] for panel in panels if panel.x.limits)
+    return Figure(panels, columns=int(np.clip(110 // widest, 1, 3)))

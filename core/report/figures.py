@@ -1,0 +1,183 @@
+"""The figures that any model gives."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.models.base import Model
+from core.models.trace import Bar
+from core.report.tables import mean_memories
+from core.results import Results
+from core.run import Participant
+from core.settings import specs
+from core.sheets import BLUE, GREY, INK, ORANGE, PALETTE, SKY, Axis, Figure, Panel, Series
+from core.streams.material import PART, SPANNING, UNMARKED, WORD
+from core.study import Condition, Study
+
+Z = 1.96  # standard errors in a 95% interval
+DOTS = 150  # participants drawn for each model and condition
+KIND_COLOURS = {WORD: BLUE, PART: SKY, SPANNING: ORANGE, UNMARKED: GREY}
+ACCURACY = "Proportion correct"
+
+
+class Target(NamedTuple):
+    """The participant that a point stands for."""
+
+    model: str
+    condition: str
+    number: int
+
+
+class Strip(NamedTuple):
+    """Conditions that share a panel."""
+
+    title: str
+    conditions: list[Condition]
+    axis: Axis
+    ordered: bool
+
+
+def look(study: Study, model: Model) -> dict:
+    """A model looks the same in every figure."""
+    at = [other.called for other in study.models].index(model.called)
+    return {"label": model.called, "colour": PALETTE[at % len(PALETTE)], "dashed": at // len(PALETTE) % 2 == 1}
+
+
+def strips(study: Study) -> list[Strip]:
+    """One for each experiment that varies something, and one for all the other conditions."""
+    found = []
+    for experiment in study.experiments:
+        if experiment.vary:
+            section, key = experiment.varied
+            spec = specs(type(getattr(study, section))).get(key)
+            some = [condition for condition in study.conditions if condition.experiment == experiment.name]
+            axis = Axis.of(experiment.names, spec.label if spec and not experiment.labels else "", most=12)
+            found.append(Strip(experiment.title or experiment.name, some, axis, True))
+    if rest := [condition for condition in study.conditions if not condition.value]:
+        found.append(Strip("", rest, Axis.of([condition.experiment for condition in rest]), False))
+    return found
+
+
+def accuracy_axis(panels: Sequence[Sequence[Series]], first: bool) -> Axis:
+    """From just under chance to 1, and further if a point needs it."""
+    values = np.concatenate([np.asarray(series.y, float) for panel in panels for series in panel] + [[0.5, 1]])
+    low, high = np.nanmin(values), np.nanmax(values)
+    return Axis(ACCURACY if first else "", (min(0.4, low - 0.04), high + 0.03))
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "undefined" if math.isnan(value) else f"{value:.{digits}f}".replace("0.", ".", abs(value) < 1).replace("-", "−")
+
+
+def _caption(study: Study) -> str:
+    return study.people.caption if study.people else ""
+
+
+def conditions(results: Results, models: list[Model]) -> Figure:
+    study, drawn, notes = results.study, [], []
+    for strip in (all_strips := strips(study)):
+        across, series, lines = np.arange(len(strip.conditions)), [], []
+        groups = list(map(results.group, strip.conditions))
+        experiments = list(dict.fromkeys(condition.experiment for condition in strip.conditions))
+        if any(groups):
+            means, errors = np.array([(g.mean, g.sem) if g else (math.nan, math.nan) for g in groups]).T
+            series.append(Series(across, means, _caption(study), INK, "points", Z * errors))
+        for at, model in enumerate(models):
+            cells = results.of(model, experiments)
+            aside = 0 if strip.ordered else 0.5 * ((at + 1) / (len(models) + 1) - 0.5) + 0.05 * any(groups)
+            series.append(
+                Series(
+                    across + aside,
+                    [cell.mean() for cell in cells],
+                    style="joined" if strip.ordered else "points",
+                    spread=Z * np.array([cell.sem for cell in cells]),
+                    targets=[Target(model.called, cell.condition.title, 1) for cell in cells],
+                    **look(study, model),
+                )
+            )
+            r, rmse = results.score(model, experiments)
+            if len(models) <= 3 and not math.isnan(rmse):
+                fit = (f"r = {number(r)}, " if len(cells) > 2 else "") + f"RMSE = {number(rmse, 3)}"
+                lines.append(fit if len(models) == 1 else f"{model.called}: {fit}")
+        drawn.append(series)
+        notes.append("\n".join(lines))
+    return Figure(
+        [
+            Panel(series, strip.axis, accuracy_axis(drawn, at % 3 == 0), strip.title, note, chance=0.5)
+            for at, (strip, series, note) in enumerate(zip(all_strips, drawn, notes))
+        ]
+    )
+
+
+def participants(results: Results, models: list[Model]) -> Figure:
+    """Distributions: a dot for each person and, up to a limit, for each simulated participant."""
+    study, panels = results.study, []
+    jitter = (np.arange(100_000) * 0.618034 % 1) - 0.5
+    width = 0.85 / (len(models) + bool(results.people))
+    for strip in strips(study):
+        places = np.arange(len(strip.conditions)) - 0.425 + width / 2
+        series, centres = [], []
+        if results.people:
+            groups = [(x, group) for x, c in zip(places, strip.conditions) if (group := results.group(c))]
+            dots = [(x + 0.8 * width * j, y) for x, group in groups for j, y in zip(jitter, group.scores[:2000])]
+            series.append(Series(*np.reshape(dots, (-1, 2)).T, _caption(study), GREY, "dots"))
+            centres += [(x, group.mean, Z * group.sem) for x, group in groups]
+        for at, model in enumerate(models, bool(results.people)):
+            cells = results.of(model, [condition.experiment for condition in strip.conditions])
+            dots, targets = [], []
+            for x, cell in zip(places + at * width, cells):
+                scores = cell.each.get("accuracy", np.empty(0))[:DOTS]
+                dots += zip(x + 0.8 * width * jitter[:DOTS], scores)
+                targets += [Target(model.called, cell.condition.title, n) for n in cell.each["participant"][: len(scores)].tolist()]
+                centres.append((x, cell.mean(), Z * cell.sem))
+            x, y = np.reshape(dots, (-1, 2)).T
+            series.append(Series(x, y, style="dots", targets=targets, **look(study, model)))
+        x, y, spread = np.reshape(centres, (-1, 3)).T
+        series.append(Series(x, y, "Mean and 95% interval", INK, "points", spread))
+        up = Axis("" if len(panels) % 3 else ACCURACY, (-0.03, 1.03))
+        panels.append(Panel(series, strip.axis, up, strip.title, chance=0.5))
+    return Figure(panels)
+
+
+def comparison(results: Results, _: list[Model]) -> Figure:
+    models, panels = results.study.models, []
+    names, rows = [model.called for model in models], np.arange(len(models))
+    down = Axis.of(names, downward=True, most=50)
+    for strip in strips(results.study):
+        name = strip.conditions[0].experiment
+        if strip.ordered and name in results.compared:
+            series = [Series([results.score(model, [name]).r for model in models], rows, "Here", BLUE, "points")]
+            if any(name in model.published_r for model in models):
+                published = [model.published_r.get(name, math.nan) for model in models]
+                series.append(Series(published, rows, "Published", INK, "points", dashed=True))
+            ticks = [(-1, "−1"), (0, "0"), (1, "1")]
+            panels.append(Panel(series, Axis("r", (-1.12, 1.12), ticks), down, strip.title.partition(":")[0]))
+            down = Axis("", down.limits, [(row, "") for row in rows.tolist()])
+    errors = np.array([results.score(model).rmse for model in models])
+    across = Axis("RMSE", (0, 1.08 * np.nanmax([*errors, 0.05])))
+    panels.append(Panel([Series(errors, rows, colour=BLUE, style="bars")], across, down, "All conditions"))
+    return Figure(panels, columns=4)
+
+
+def ranked_bars(bars: Sequence[Bar], quantity: str, title: str = "") -> Figure:
+    series = [
+        Series([bars[at].value for at in some], some, kind if kind != UNMARKED else "", colour, "bars")
+        for kind, colour in KIND_COLOURS.items()
+        if (some := [at for at, bar in enumerate(bars) if bar.kind == kind])
+    ]
+    across = Axis(quantity.capitalize(), (0, 1.05 * max((bar.value for bar in bars), default=1)))
+    return Figure([Panel(series, across, Axis.of([bar.label for bar in bars], downward=True, most=50), title)])
+
+
+def memory(watched: Participant, results: Results, models: list[Model]) -> Figure:
+    """Of the watched model if it has a memory, in the watched condition."""
+    cells = [cell for cell in results.cells if cell.condition.title == watched.condition.title]
+    for cell in sorted(cells, key=lambda cell: cell.model.called != watched.model.called):
+        for rows in mean_memories(cell):
+            if len(rows["segment"]):
+                top = zip(*(rows[name][:20].tolist() for name in ("segment", "mean_count", "kind")))
+                title = (cell.model.called, cell.condition.title, "language 1" if "language" in rows else "")
+                return ranked_bars([Bar(*row) for row in top], "mean count", ", ".join(filter(None, title)))
+    return ranked_bars([], "mean count")

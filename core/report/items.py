@@ -1,0 +1,75 @@
+"""Results item by item."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from core.models.base import Model
+from core.report.figures import accuracy_axis, look, number
+from core.report.tables import filled, place
+from core.results import Cell, Results, score
+from core.sheets import INK, Axis, Figure, Panel, Series, Table, table
+from core.study import Condition
+from core.work import checkpoint
+
+
+def _accuracies(cell: Cell, by_pair: bool) -> dict[tuple[str, ...], tuple[float, int]]:
+    """The mean and the number of scored trials, by (word,) or by (word, foil, kind)."""
+    sums: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for language, (_, outcome) in cell.parts.items():
+        checkpoint()
+        if "pairs" in outcome.totals and (test := cell.design.material(language).test):
+            for (word, foil), kind, total, n in zip(test.pairs.tolist(), test.kinds, *outcome.totals["pairs"].tolist()):
+                entry = sums[(test.names[word], test.names[foil], kind) if by_pair else (test.names[word],)]
+                entry[0] += total
+                entry[1] += n
+    order = sorted(sums, key=lambda names: [(len(name), name) for name in names])
+    return {key: (sums[key][0] / sums[key][1] if sums[key][1] else math.nan, int(sums[key][1])) for key in order}
+
+
+def _words(results: Results, cell: Cell) -> list[dict]:
+    group = results.group(cell.condition)
+    human = group.items if group else {}
+    return [
+        {"word": word, "accuracy": mean, "trials": n, "human": human.get(word.replace(" ", ""), math.nan)}
+        for (word,), (mean, n) in _accuracies(cell, False).items()
+    ]
+
+
+def pairs(results: Results) -> Table:
+    return table(
+        place(cell) | {"word": word, "foil": foil, "kind": kind, "accuracy": mean, "trials": n}
+        for cell in results.cells
+        for (word, foil, kind), (mean, n) in _accuracies(cell, True).items()
+    )
+
+
+def words(results: Results) -> Table:
+    return filled(table(place(cell) | row for cell in results.cells for row in _words(results, cell)), "human")
+
+
+def _fit(rows: list[dict]) -> dict[str, float]:
+    fit = score((row["accuracy"] for row in rows), (row["human"] for row in rows))
+    return {"words": sum(not math.isnan(row["human"]) for row in rows)} | fit._asdict()
+
+
+def scores(results: Results) -> Table:
+    return table(place(cell) | _fit(_words(results, cell)) for cell in results.cells if results.group(cell.condition))
+
+
+def by_word(condition: Condition, results: Results, models: list[Model]) -> Figure:
+    cells = [cell for cell in results.cells if cell.condition.title == condition.title and cell.model in models]
+    found = [(cell.model, rows) for cell in cells if (rows := _words(results, cell))]
+    names = list(dict.fromkeys(row["word"] for _, rows in found for row in rows))
+    across, series, notes = {name: at for at, name in enumerate(names)}, [], []
+    for at, (model, rows) in enumerate(found):
+        x = np.array([across[row["word"]] for row in rows])
+        if (fit := _fit(rows))["words"]:
+            notes.append(f"{model.called}: r = {number(fit['r'])}, RMSE = {number(fit['rmse'], 3)}")
+            if len(notes) == 1 and results.study.people:
+                series.append(Series(x, [row["human"] for row in rows], results.study.people.caption, INK, "points"))
+        aside = 0.5 * ((at + 1) / (len(found) + 1) - 0.5) + 0.08 * bool(notes)
+        series.append(Series(x + aside, [row["accuracy"] for row in rows], style="points", **look(results.study, model)))
+    axes = Axis.of(names, "Word", most=12), accuracy_axis([series], True)
+    return Figure([Panel(series, *axes, condition.title, "\n".join(notes[:3]), chance=0.5)])

@@ -1,0 +1,66 @@
+"""The `rrgui` command. Only the window loads Qt."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.errors import Cancelled, InputError
+
+STUDY = "a study file, or the name of a bundled study"
+EPILOG = "With no command, `rrgui [STUDY]` opens the window."
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not '{text}'")
+    return int(text)
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser("rrgui", description="Watch models of language learning learn.", epilog=EPILOG)
+    commands = parser.add_subparsers(dest="command", required=True)
+    run = commands.add_parser("run", help="run a study, with its fit and sweep, and export everything")
+    stimuli = commands.add_parser("stimuli", help="export a stream and its test for a real experiment")
+    for command in (run, stimuli):
+        command.add_argument("study", help=STUDY)
+        command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+        command.add_argument("--seed", type=int, metavar="N", help="in place of the study's")
+        command.add_argument("--condition", metavar="NAME", help="the watched one, such as '1: 4' (default: the first)")
+        command.add_argument("--watch", type=_positive, metavar="N", help="the participant whose steps or stimuli to write")
+    run.add_argument("--participants", type=_positive, metavar="N", help="in each condition, for every model")
+    run.add_argument("--jobs", type=_positive, metavar="N", help="threads (default: one for each core)")
+    run.add_argument("--no-figures", action="store_true", help="write the tables only")
+    run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    inspect = commands.add_parser("inspect", help="show how a stream file is understood, as JSON")
+    inspect.add_argument("file", type=Path)
+    inspect.add_argument("--format", default="auto", metavar="F", help="spaced, characters, slashes, bars, commas, lines, tagged, frank or chat")
+    inspect.add_argument("--level", default="smallest", help="take 'syllables' or 'words' as the units")
+    inspect.add_argument("--pause", default="", metavar="TOKEN", help="a token that stands for a pause")
+    inspect.add_argument("--speakers", default="", help="the CHAT speakers to keep")
+    inspect.add_argument("--wrapped", action="store_true", help="line breaks do not end sentences")
+    commands.add_parser("studies", help="list the bundled studies")
+    return parser, list(commands.choices)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny, and idle BLAS threads spin
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser, names = _parser()
+    try:
+        if not arguments or (len(arguments) == 1 and arguments[0] not in names and not arguments[0].startswith("-")):
+            from rrgui.app import launch
+
+            return launch(*arguments)
+        options = parser.parse_args(arguments)
+        from rrgui import commands
+
+        getattr(commands, options.command)(options)
+    except InputError as error:
+        print(f"rrgui: {error}", file=sys.stderr)
+        return 2
+    except (KeyboardInterrupt, Cancelled):
+        print("rrgui: interrupted", file=sys.stderr)
+        return 130
+    return 0

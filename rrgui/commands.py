@@ -1,0 +1,94 @@
+"""What the commands that need no display do."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from core.errors import InputError, blaming
+from core.explore.fit import fit
+from core.explore.reports import fit_report, sweep_report
+from core.explore.sweep import sweep
+from core.export.folder import check_free, export_all, export_stimuli
+from core.inputs.attachment import Attachment
+from core.report import report
+from core.run import Participant
+from core.run import run as run_study
+from core.settings import suggestion
+from core.streams.corpus import Corpus
+from core.study import Study
+from core.studyfile import bundled, load, locate
+from core.work import CORES, Work, executor
+
+T = TypeVar("T")
+
+
+def _study(options: Namespace) -> Study:
+    study = load(locate(options.study))
+    if options.seed is not None:
+        study = study.replace(seed=options.seed)
+    if participants := getattr(options, "participants", None):
+        study = study.replace(participants=participants, models=[model.replace(participants=0) for model in study.models])
+    return study
+
+
+def _watched(study: Study, options: Namespace) -> list[Participant]:
+    """One of each model."""
+    conditions = {condition.title: condition for condition in study.conditions}
+    if options.condition is not None and options.condition not in conditions:
+        raise InputError(f"--condition: there is no '{options.condition}'. {suggestion(options.condition, list(conditions))}")
+    if (options.watch or 1) > (most := max(map(study.size, study.models))):
+        raise InputError(f"--watch: there are only {most} participants")
+    return [Participant(m, conditions.get(options.condition, study.conditions[0]), options.watch or 1) for m in study.models]
+
+
+def run(options: Namespace) -> None:
+    study = _study(options)
+    watched = _watched(study, options)
+    check_free(study, options.out)
+    with executor(min(options.jobs or CORES, 256), options.scheduler) as (pool, slots):
+
+        def do(name: str, job: Callable[[Work], T]) -> T:
+            with tqdm(desc=name, total=1.0, delay=0.2, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+                done = Work(pool, slots, lambda share, _: bar.update(share - bar.n)).do(job)
+                bar.update(1 - bar.n)
+            return done
+
+        with blaming(locate(options.study).name):
+            found = report(do("Running", partial(run_study, study)), *watched)
+            if study.fit:
+                found |= fit_report(do("Fitting", partial(fit, study)))
+            if study.sweep:
+                swept = do("Sweeping", partial(sweep, study, journals=options.out))
+                found |= sweep_report(swept, study.sweep.outcome)
+        steps = watched if options.watch else []
+        do("Writing", partial(export_all, study, found, options.out, figures=not options.no_figures, steps=steps))
+    if study.sweep:
+        swept.journal.unlink()
+    for note in found.notes:
+        print(note, file=sys.stderr)
+    print(f"Wrote {', '.join(f'{name}.csv' for name in found.tables)} to {options.out}")
+
+
+def stimuli(options: Namespace) -> None:
+    study = _study(options)
+    export_stimuli(_watched(study, options)[0], options.out)
+    print(f"Wrote the stimuli to {options.out}")
+
+
+def inspect(options: Namespace) -> None:
+    reading = {key: getattr(options, key) for key in ("format", "level", "pause", "speakers")}
+    corpus = Corpus.parse(reading | {"file": Attachment.read(options.file), "line_breaks": not options.wrapped})
+    material = corpus.make(np.uint64(0))
+    pairs = {"test_pairs": len(material.test.pairs)} if material.test else {}
+    print(json.dumps({"format": corpus.understood_as} | material.stream.counts() | pairs))
+
+
+def studies(_: Namespace) -> None:
+    for name, path in bundled().items():
+        print(f"{name:20}{load(path).title}")
