@@ -118,7 +118,9 @@ def _read(people: People) -> Humans:
             if number % 4096 == 0:
                 checkpoint()
             if any(row.cells[len(header.cells) :]):
-                raise InputError(f"line {row.line}: it has more cells than the header; is a comma also the decimal mark?")
+                raise InputError(
+                    f"line {row.line}: it has more cells than the header; is a comma also the decimal mark?"
+                )
             score = _share(row, at["score"], people.out_of)
             if math.isnan(score):
                 missing += 1
@@ -137,7 +139,9 @@ def _read(people: People) -> Humans:
         usual = Counter(counts.values()).most_common(1)[0][0]
         if odd := [f"{name} ({count})" for (_, name), count in counts.items() if count != usual]:
             listed = ", ".join(odd[:8]) + " …" * (len(odd) > 8)
-            notes.append(f"{people.file.name}: unequal trial counts. Most ids have {usual}, but not {listed}. Is an id shared?")
+            notes.append(
+                f"{people.file.name}: unequal trial counts. Most ids have {usual}, but not {listed}. Is an id shared?"
+            )
     return Humans(groups, notes)
 
 
@@ -167,7 +171,9 @@ def _number(row: Row, column: int | None) -> float:
 def _share(row: Row, column: int | None, out_of: float) -> float:
     share = _number(row, column) / (100 if row.cell(column).endswith("%") else out_of)
     if share < 0 or share > 1:
-        raise InputError(f"line {row.line}: {row.cell(column)} is not from 0 to {out_of:g}; set out_of to a perfect score")
+        raise InputError(
+            f"line {row.line}: {row.cell(column)} is not from 0 to {out_of:g}; set out_of to a perfect score"
+        )
     return share
 
 
@@ -184,7 +190,9 @@ def _group(trials: list[tuple[Row, float]], at: dict[str, int | None], out_of: f
             return Group(score, _number(row, at["n"]), _share(row, at["sd"], out_of), np.empty(0), items)
         if at["n"] is not None or at["sd"] is not None:
             lines = f"lines {trials[0][0].line} and {trials[1][0].line}"
-            raise InputError(f"{lines} are means of one condition; choose the columns that tell them apart, or set 'only'")
+            raise InputError(
+                f"{lines} are means of one condition; choose the columns that tell them apart, or set 'only'"
+            )
         if items:  # the rows are items, not people
             return Group(fmean(scores), math.nan, math.nan, np.empty(0), items)
     return Group(fmean(scores), len(scores), stdev(scores) if len(scores) > 1 else math.nan, np.array(scores), items)

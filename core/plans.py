@@ -28,7 +28,7 @@ class Range(Settings):
 
 class Fit(Settings):
     model: str = ""  # its label; the first model if empty
-    free: tuple[Range, ...] = Field(min_length=1, max_length=12)
+    ranges: tuple[Range, ...] = Field(min_length=1, max_length=12)
     objective: Literal["rmse", "r"] = setting(
         "rmse", "Objective", "r ignores the level of a curve; RMSE does not.", names=("RMSE", "Pearson's r")
     )
@@ -40,7 +40,7 @@ class Fit(Settings):
 
 class Sweep(Settings):
     model: str = ""
-    axes: tuple[Range, ...] = Field(min_length=1, max_length=2)
+    ranges: tuple[Range, ...] = Field(min_length=1, max_length=2)
     outcome: Literal["accuracy", "r", "rmse", "memory_size", "trials_to_criterion"] = setting(
         "accuracy",
         "Outcome",

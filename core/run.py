@@ -36,7 +36,9 @@ def perform(piece: Piece) -> dict[int, Part]:
     with blaming(title):
         for start, stop in pairwise(cuts):
             language = int(languages[start])
-            parts[language] = Part(participants[start:stop], model.simulate(design.material(language), keys[start:stop]))
+            parts[language] = Part(
+                participants[start:stop], model.simulate(design.material(language), keys[start:stop])
+            )
     return parts
 
 
@@ -47,7 +49,10 @@ def _pieces(cell: Cell) -> list[Piece]:
     size = max(1, int(PIECE_SECONDS / cost))
     size = max(size, cell.model.abreast) // cell.model.abreast * cell.model.abreast
     everyone = np.argsort(cell.design.languages(np.arange(cell.wanted)), kind="stable")
-    return [Piece(cell.model, cell.design, cell.condition.title, everyone[at : at + size]) for at in range(0, cell.wanted, size)]
+    return [
+        Piece(cell.model, cell.design, cell.condition.title, everyone[at : at + size])
+        for at in range(0, cell.wanted, size)
+    ]
 
 
 class Gathering:
@@ -68,7 +73,9 @@ class Gathering:
         merged = dict(self.cells[at].parts)
         for language, part in parts.items():
             if old := merged.get(language):
-                part = Part(np.concatenate((old.participants, part.participants)), combined([old.outcome, part.outcome]))
+                part = Part(
+                    np.concatenate((old.participants, part.participants)), combined([old.outcome, part.outcome])
+                )
             merged[language] = part
         self.cells[at] = replace(self.cells[at], parts=merged)
         self.done += 1

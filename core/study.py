@@ -19,6 +19,7 @@ from core.streams.language import Language
 from core.streams.material import Source
 from core.streams.testing import Testing
 
+FILE_KEYS = ("file", "grammar")
 MAX_CONDITIONS = 500
 MAX_RUNS = 20_000_000  # participants, over all models and conditions
 
@@ -61,6 +62,10 @@ def written(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(getattr(value, "name", value))
 
 
+def condition_title(experiment: str, value: str) -> str:
+    return ": ".join(part for part in (experiment, value) if part)
+
+
 @dataclass(frozen=True, eq=False)
 class Condition:
     experiment: str
@@ -69,7 +74,7 @@ class Condition:
 
     @property
     def title(self) -> str:
-        return ": ".join(part for part in (self.experiment, self.value) if part)
+        return condition_title(self.experiment, self.value)
 
 
 class Study(Settings):
@@ -79,7 +84,13 @@ class Study(Settings):
     citation: str = ""
     seed: int = setting(1, "Seed", "The same seed always gives the same results.", 0, 2**53, slider=(0, 100))
     participants: int = setting(
-        256, "Participants", "Simulated participants in each condition.", 1, MAX_PARTICIPANTS, slider=(1, 10_000), log=True
+        256,
+        "Participants",
+        "Simulated participants in each condition.",
+        1,
+        MAX_PARTICIPANTS,
+        slider=(1, 10_000),
+        log=True,
     )
     stream: SerializeAsAny[Source] = Language()
     test: Testing = Testing()
@@ -108,9 +119,14 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for what, names in (("models", [m.called for m in self.models]), ("experiments", [e.name for e in self.experiments])):
+        for what, names in (
+            ("models", [m.called for m in self.models]),
+            ("experiments", [e.name for e in self.experiments]),
+        ):
             if twice := next((name for name in names if names.count(name) > 1), None):
-                raise ValueError(f"{what}: two are called '{twice}'; give each its own {'label' if what == 'models' else 'name'}")
+                raise ValueError(
+                    f"{what}: two are called '{twice}'; give each its own {'label' if what == 'models' else 'name'}"
+                )
         if sum(len(experiment.names) for experiment in self.experiments) > MAX_CONDITIONS:
             raise ValueError(f"experiments: the limit is {MAX_CONDITIONS} conditions")
         if len(self.conditions) * sum(map(self.size, self.models)) > MAX_RUNS:
@@ -118,7 +134,7 @@ class Study(Settings):
         for name, plan in (("fit", self.fit), ("sweep", self.sweep)):
             if plan:
                 with blaming(name):
-                    self._check_ranges(self.model(plan.model), plan.free if isinstance(plan, Fit) else plan.axes)
+                    self._check_ranges(self.model(plan.model), plan.ranges)
         return self
 
     def _check_ranges(self, model: Model, ranges: tuple[Range, ...]) -> None:
@@ -139,13 +155,18 @@ class Study(Settings):
         found = []
         for experiment in self.experiments:
             for name, value in zip(experiment.names, experiment.values or [None]):
-                changes, (section, key) = {"stream": dict(experiment.stream), "test": dict(experiment.test)}, experiment.varied
+                changes, (section, key) = (
+                    {"stream": dict(experiment.stream), "test": dict(experiment.test)},
+                    experiment.varied,
+                )
                 with blaming(f"experiment {experiment.name}"):
                     if section not in changes:
                         raise InputError(f"vary: '{experiment.vary}' is not a key of the stream or the test")
                     changes[section] |= {key: value} if key else {}
                     stream, test = self.stream.replace(**changes["stream"]), self.test.replace(**changes["test"])
-                found.append(Condition(experiment.name, name, Design(stream, test, self.seed, f"{experiment.name}/{name}")))
+                found.append(
+                    Condition(experiment.name, name, Design(stream, test, self.seed, f"{experiment.name}/{name}"))
+                )
         return tuple(found)
 
     def size(self, model: Model) -> int:
@@ -173,7 +194,9 @@ class Study(Settings):
         """With `model` in the place of the one that has this label."""
         old = self.model(label)
         plans = {"fit": self.fit, "sweep": self.sweep}
-        renamed = {k: plan.replace(model=model.called) for k, plan in plans.items() if plan and plan.model == old.called}
+        renamed = {
+            k: plan.replace(model=model.called) for k, plan in plans.items() if plan and plan.model == old.called
+        }
         return self.revised(models=[model if other is old else other for other in self.models], **renamed)
 
     def with_values(self, label: str, values: Mapping[str, Any]) -> "Study":
@@ -182,6 +205,12 @@ class Study(Settings):
         own = {key: value for key, value in values.items() if not key.startswith("stream.")}
         study = self.replace(stream=self.stream.replace(**stream)) if stream else self
         return study.with_model(label, self.model(label).replace(**own))
+
+    def basis(self, plan: Fit | Sweep) -> "Study":
+        """All that a fit or a sweep depends on: its one model, and not the present values of what it varies."""
+        bare = self.replace(title="", about="", models=[self.model(plan.model)], fit=None, sweep=None)
+        known = self.adjustable(bare.models[0])
+        return bare.with_values("", {span.setting: span.scale(known[span.setting]).value(0) for span in plan.ranges})
 
     def revised(self, **changes: Any) -> "Study":
         """Like `replace`, but lets go of a fit or a sweep that the changes leave without its model or setting."""
@@ -208,8 +237,10 @@ def _with_files(experiment: Experiment, folder: Any) -> Experiment:
     """Reads the files that an experiment names, which its loosely typed keys do not do by themselves."""
 
     def read(key: str, value: Any) -> Any:
-        return Testing.parse({"file": value}, folder).file if key in ("file", "grammar") else value
+        return Testing.parse({"file": value}, folder).file if key in FILE_KEYS else value
 
     with blaming(f"experiment {experiment.name}"):
         own = {part: {k: read(k, v) for k, v in getattr(experiment, part).items()} for part in ("stream", "test")}
-        return experiment.replace(values=[read(experiment.varied[1], value) for value in experiment.values], **own)
+        found = experiment.replace(values=[read(experiment.varied[1], value) for value in experiment.values], **own)
+        # Saving may have to rename a file, and a condition's name is the address of its random numbers.
+        return found.replace(labels=found.names) if experiment.varied[1] in FILE_KEYS else found

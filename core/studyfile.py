@@ -19,6 +19,11 @@ def bundled() -> dict[str, Path]:
     return {path.stem: path for path in sorted(STUDIES.glob("*.toml"), key=lambda path: path.stem)}
 
 
+def title_of(path: Path) -> str:
+    """Of a bundled study."""
+    return tomllib.loads(path.read_text(encoding="utf-8"))["title"]
+
+
 def locate(name: str) -> Path:
     """A path, or the name of a bundled study."""
     if not Path(name).is_file() and name in bundled():
@@ -53,7 +58,11 @@ def plain(value: Any, name_of: Callable[[Attachment], str]) -> Any:
         fields = type(value).model_fields
         parts = {key: getattr(value, key) for key in sorted(fields, key=lambda key: key not in ("name", "label"))}
         empty: tuple = ("", (), {})
-        kept = {key: part for key, part in parts.items() if part is not None and not (part in empty and part == fields[key].default)}
+        kept = {
+            key: part
+            for key, part in parts.items()
+            if part is not None and not (part in empty and part == fields[key].default)
+        }
         return plain(kept, name_of)
     if isinstance(value, dict):
         return {key: plain(part, name_of) for key, part in value.items()}

@@ -46,15 +46,22 @@ class Work:
         """Runs `job` so that `checkpoint` inside it heeds this work's switch."""
         token = _stop.set(self.stop)
         try:
+            checkpoint()
             return job(self)
         finally:
             _stop.reset(token)
             self.stop.set()  # after a failure, pieces still running are of no use
 
+    def abandon(self) -> None:
+        """Stops the job, whose result nobody wants any more."""
+        self.wanted = False
+        self.stop.set()
+
     def resume(self) -> bool:
-        """Lets a cancelled job round off what it has, unless its result is no longer wanted. It can be stopped again."""
-        if self.wanted:
-            self.stop.clear()
+        """Lets a stopped job round off what it has, unless it was abandoned. It can be stopped again."""
+        self.stop.clear()
+        if not self.wanted:
+            self.stop.set()
         return self.wanted
 
     def quietly(self) -> "Work":

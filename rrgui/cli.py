@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import Cancelled, InputError
+from rrgui import system
 
 STUDY = "a study file, or the name of a bundled study"
 EPILOG = "With no command, `rrgui [STUDY]` opens the window."
@@ -28,14 +29,21 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
         command.add_argument("--seed", type=int, metavar="N", help="in place of the study's")
         command.add_argument("--condition", metavar="NAME", help="the watched one, such as '1: 4' (default: the first)")
-        command.add_argument("--watch", type=_positive, metavar="N", help="the participant whose steps or stimuli to write")
+        command.add_argument(
+            "--watch", type=_positive, metavar="N", help="the participant whose steps or stimuli to write"
+        )
     run.add_argument("--participants", type=_positive, metavar="N", help="in each condition, for every model")
     run.add_argument("--jobs", type=_positive, metavar="N", help="threads (default: one for each core)")
     run.add_argument("--no-figures", action="store_true", help="write the tables only")
     run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     inspect = commands.add_parser("inspect", help="show how a stream file is understood, as JSON")
     inspect.add_argument("file", type=Path)
-    inspect.add_argument("--format", default="auto", metavar="F", help="spaced, characters, slashes, bars, commas, lines, tagged, frank or chat")
+    inspect.add_argument(
+        "--format",
+        default="auto",
+        metavar="F",
+        help="spaced, characters, slashes, bars, commas, lines, tagged, frank or chat",
+    )
     inspect.add_argument("--level", default="smallest", help="take 'syllables' or 'words' as the units")
     inspect.add_argument("--pause", default="", metavar="TOKEN", help="a token that stands for a pause")
     inspect.add_argument("--speakers", default="", help="the CHAT speakers to keep")
@@ -50,6 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser, names = _parser()
     try:
         if not arguments or (len(arguments) == 1 and arguments[0] not in names and not arguments[0].startswith("-")):
+            system.check()
             from rrgui.app import launch
 
             return launch(*arguments)

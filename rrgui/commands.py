@@ -22,7 +22,7 @@ from core.run import run as run_study
 from core.settings import suggestion
 from core.streams.corpus import Corpus
 from core.study import Study
-from core.studyfile import bundled, load, locate
+from core.studyfile import bundled, load, locate, title_of
 from core.work import CORES, Work, executor
 
 T = TypeVar("T")
@@ -33,7 +33,9 @@ def _study(options: Namespace) -> Study:
     if options.seed is not None:
         study = study.replace(seed=options.seed)
     if participants := getattr(options, "participants", None):
-        study = study.replace(participants=participants, models=[model.replace(participants=0) for model in study.models])
+        study = study.replace(
+            participants=participants, models=[model.replace(participants=0) for model in study.models]
+        )
     return study
 
 
@@ -41,10 +43,14 @@ def _watched(study: Study, options: Namespace) -> list[Participant]:
     """One of each model."""
     conditions = {condition.title: condition for condition in study.conditions}
     if options.condition is not None and options.condition not in conditions:
-        raise InputError(f"--condition: there is no '{options.condition}'. {suggestion(options.condition, list(conditions))}")
+        raise InputError(
+            f"--condition: there is no '{options.condition}'. {suggestion(options.condition, list(conditions))}"
+        )
     if (options.watch or 1) > (most := max(map(study.size, study.models))):
         raise InputError(f"--watch: there are only {most} participants")
-    return [Participant(m, conditions.get(options.condition, study.conditions[0]), options.watch or 1) for m in study.models]
+    return [
+        Participant(m, conditions.get(options.condition, study.conditions[0]), options.watch or 1) for m in study.models
+    ]
 
 
 def run(options: Namespace) -> None:
@@ -91,4 +97,4 @@ def inspect(options: Namespace) -> None:
 
 def studies(_: Namespace) -> None:
     for name, path in bundled().items():
-        print(f"{name:20}{load(path).title}")
+        print(f"{name:20}{title_of(path)}")

@@ -49,7 +49,7 @@ class Fitting:
     @property
     def scales(self) -> dict[str, Scale]:
         known = self.study.adjustable(self.study.model(self.plan.model))
-        return {span.setting: span.scale(known[span.setting]) for span in self.plan.free}
+        return {span.setting: span.scale(known[span.setting]) for span in self.plan.ranges}
 
 
 def fit(study: Study, work: Work) -> Fitting:
@@ -61,11 +61,13 @@ def fit(study: Study, work: Work) -> Fitting:
         raise InputError("fit: it needs people's results that match the study's conditions; add them under People")
     if plan.hold_out and len(experiments) < 2:
         raise InputError("fit: holding an experiment out needs people in at least two experiments")
-    alone = study.replace(models=[study.model(plan.model)], fit=None, sweep=None)
+    alone = study.basis(plan)
     fitting, folds = Fitting(study, plan, []), [None, *experiments * plan.hold_out]
     try:
         for held_out in folds:
-            _search(_only(alone, [name for name in experiments if name != held_out]), held_out, fitting, work, len(folds))
+            _search(
+                _only(alone, [name for name in experiments if name != held_out]), held_out, fitting, work, len(folds)
+            )
             fitting.searches[-1] = _tested(alone, fitting.searches[-1], work)
     except Cancelled:
         if not fitting.searches:
@@ -115,6 +117,8 @@ def _tested(study: Study, search: Search, work: Work) -> Search:
     study = study.with_values("", search.best.values).replace(seed=int(address(study.seed, "fresh")) >> 12)
     more = {"languages": min(FRESH * study.stream.variety, 10_000)} if study.stream.variety > 1 else {}
     participants = min(FRESH * study.size(study.models[0]), max(study.size(study.models[0]), 10_000))
-    study = study.replace(stream=study.stream.replace(**more), models=[study.models[0].replace(participants=participants)])
+    study = study.replace(
+        stream=study.stream.replace(**more), models=[study.models[0].replace(participants=participants)]
+    )
     results = run(study if search.held_out is None else _only(study, [search.held_out]), work.quietly())
     return replace(search, curves=results, tested=results.score(results.study.models[0]))

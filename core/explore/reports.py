@@ -37,9 +37,13 @@ def fit_report(fitting: Fitting) -> Report:
         scores = "The curves are on the search's own languages, so they flatter it."
     found.notes.append(f"Best of {len(main.attempts):,} attempts: {best}. {scores}")
     if not math.isnan(main.curves.floor):
-        found.notes.append(f"The noise in the human means is {number(main.curves.floor, 3)}: even a true model would miss by that.")
+        found.notes.append(
+            f"The noise in the human means is {number(main.curves.floor, 3)}: even a true model would miss by that."
+        )
     if held := [search.tested.rmse for search in fitting.searches[1:] if search.tested]:
-        found.notes.append(f"Mean RMSE on {len(held)} held-out experiment{'s' * (len(held) > 1)}: {number(float(np.mean(held)), 3)}.")
+        found.notes.append(
+            f"Mean RMSE on {len(held)} held-out experiment{'s' * (len(held) > 1)}: {number(float(np.mean(held)), 3)}."
+        )
     close = _close(fitting)
     spans = {key: [attempt.values[key] for attempt in close] for key in main.best.values}
     listed = ", ".join(f"{key} {min(values):.3g} to {max(values):.3g}" for key, values in spans.items())
@@ -70,7 +74,10 @@ def _attempts(fitting: Fitting) -> Table:
 
 def _landscape(fitting: Fitting, floor: float) -> Figure:
     search, objective, panels = fitting.searches[0], fitting.plan.objective, []
-    known, best = fitting.study.adjustable(fitting.study.model(fitting.plan.model)), getattr(search.best.score, objective)
+    known, best = (
+        fitting.study.adjustable(fitting.study.model(fitting.plan.model)),
+        getattr(search.best.score, objective),
+    )
     best = 0 if math.isnan(best) else best
     limits = (0.9 * np.nanmin([best, floor]), 2.5 * best + 0.005) if objective == "rmse" else (min(best, 0.9) - 0.25, 1)
     groups: tuple[tuple[Sequence[Attempt], str, str], ...] = (
@@ -99,11 +106,20 @@ def _landscape(fitting: Fitting, floor: float) -> Figure:
 
 
 def sweep_report(sweeping: Sweeping, outcome: str) -> Report:
-    found = Report({"sweep": Sheet("Sweep", partial(_points, sweeping))}, {"sweep": Sheet("Sweep", partial(_map, sweeping, outcome))})
+    found = Report(
+        {"sweep": Sheet("Sweep", partial(_points, sweeping))},
+        {"sweep": Sheet("Sweep", partial(_map, sweeping, outcome))},
+    )
     if not sweeping.finished:
-        found.notes.append(f"{len(sweeping.done):,} of {len(sweeping.points):,} points are done; an interrupted sweep resumes.")
+        found.notes.append(
+            f"{len(sweeping.done):,} of {len(sweeping.points):,} points are done; an interrupted sweep resumes."
+        )
     if sweeping.done and all(math.isnan(point[outcome]) for point in sweeping.done.values()):
-        needs = {"accuracy": "a test", "memory_size": "a model with a memory", "trials_to_criterion": "a chunker that reaches it"}
+        needs = {
+            "accuracy": "a test",
+            "memory_size": "a model with a memory",
+            "trials_to_criterion": "a chunker that reaches it",
+        }
         found.notes.append(f"No point has this outcome: it needs {needs.get(outcome, 'people to compare with')}.")
     return found
 
@@ -115,8 +131,14 @@ def _points(sweeping: Sweeping) -> Table:
 
 
 def _map(sweeping: Sweeping, outcome: str) -> Figure:
-    known, name = sweeping.study.adjustable(sweeping.study.model(sweeping.plan.model)), specs(Sweep)["outcome"].choices[outcome]
-    axes = [Axis.of([f"{value:.3g}" if value < 1000 else f"{value:,.0f}" for value in values], known[key].title, most=10) for key, values in sweeping.axes.items()]
+    known, name = (
+        sweeping.study.adjustable(sweeping.study.model(sweeping.plan.model)),
+        specs(Sweep)["outcome"].choices[outcome],
+    )
+    axes = [
+        Axis.of([f"{value:.3g}" if value < 1000 else f"{value:,.0f}" for value in values], known[key].title, most=10)
+        for key, values in sweeping.axes.items()
+    ]
     grid = np.full([len(values) for values in sweeping.axes.values()], np.nan)
     for point, outcomes in sweeping.done.items():
         grid[point] = outcomes[outcome]

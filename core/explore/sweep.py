@@ -46,10 +46,12 @@ def sweep(study: Study, work: Work, journals: Path) -> Sweeping:
     assert study.sweep
     plan, model = study.sweep, study.model(study.sweep.model)
     known, axes = study.adjustable(model), {}
-    for span in plan.axes:
-        axes[span.setting] = sorted(set(map(span.scale(known[span.setting]).value, np.linspace(0, 1, span.steps).tolist())))
-    alone = study.replace(models=[model], fit=None, sweep=None)
-    journal = journals / f".sweep-{alone.replace(sweep=Sweep(axes=plan.axes)).digest}.jsonl"
+    for span in plan.ranges:
+        axes[span.setting] = sorted(
+            set(map(span.scale(known[span.setting]).value, np.linspace(0, 1, span.steps).tolist()))
+        )
+    alone = study.basis(plan)
+    journal = journals / f".sweep-{alone.replace(sweep=Sweep(ranges=plan.ranges)).digest}.jsonl"
     with explained(journal):
         sweeping = Sweeping(study, plan, axes, _finished(journal), journal)
         points = sweeping.points

@@ -16,10 +16,11 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 
 
-def write_csv(path: Path, blocks: Iterable[Table]) -> None:
+def write_csv(path: Path, table: Table | Iterable[Table]) -> None:
+    """A table that is too long to hold may come in blocks."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer, headed = csv.writer(file, lineterminator="\n"), False
-        for block in blocks:
+        for block in [table] if isinstance(table, dict) else table:
             if not headed:
                 writer.writerow(map(_as_text, block))
                 headed = True

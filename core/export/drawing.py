@@ -74,9 +74,15 @@ def _fonts(figure: Figure) -> list[str]:
 
     texts = [series.label for series in figure.legend()]
     for panel in figure.panels:
-        texts += [panel.title, panel.note, *(word[-1] for word in (*panel.words, *(panel.x.ticks or ()), *(panel.y.ticks or ())))]
+        texts += [
+            panel.title,
+            panel.note,
+            *(word[-1] for word in (*panel.words, *(panel.x.ticks or ()), *(panel.y.ticks or ()))),
+        ]
     missing = {ord(character) for character in "".join(texts) if character.isprintable()}
-    fonts = sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", "Sans" not in font.name))
+    fonts = sorted(
+        font_manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", "Sans" not in font.name)
+    )
     families = []
     for font in fonts:
         if missing and font.weight == 400 and font.style == "normal" and "Last Resort" not in font.name:

@@ -72,7 +72,7 @@ def export_all(
             (stage / "notes.txt").write_text("\n".join(report.notes) + "\n", encoding="utf-8")
         for at, (name, sheet) in enumerate(report.tables.items()):
             work.report(at / (len(report.tables) + 3 * len(drawn)))
-            write_csv(stage / f"{name}.csv", [sheet.make()])
+            write_csv(stage / f"{name}.csv", sheet.make())
         for at, (name, sheet) in enumerate(drawn.items()):
             checkpoint()
             work.report((len(report.tables) + 3 * at) / (len(report.tables) + 3 * len(drawn)))
@@ -96,5 +96,5 @@ def export_stimuli(participant: Participant, folder: Path) -> None:
             trials = trial_list(material, key)
             lines = (f"{word}\t{foil}\n" for word, foil in zip(trials["word"].tolist(), trials["foil"].tolist()))
             (stage / "test.txt").write_text("".join(lines), encoding="utf-8")
-            write_csv(stage / "test.csv", [trials])
-            write_csv(stage / "audit.csv", [audit(material)[0]])
+            write_csv(stage / "test.csv", trials)
+            write_csv(stage / "audit.csv", audit(material)[0])

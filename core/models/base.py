@@ -72,6 +72,7 @@ class Model(Settings):
     """A family of models. Its settings are its own fields; those here are common to every `[[models]]` entry."""
 
     title: ClassVar[str]
+    summary: ClassVar[str]  # how it learns, for someone about to watch it
     citation: ClassVar[str]
     variants: ClassVar[dict[str, dict[str, Any]]] = {}  # published settings by their name, where there are several
     abreast: ClassVar[int] = 1  # it is fastest on a multiple of this many participants

@@ -20,6 +20,10 @@ from core.streams.stream import Segments
 
 class BayesianLexicon(Segmenter):
     title: ClassVar[str] = "Bayesian lexical model"
+    summary: ClassVar[str] = (
+        "The model starts from a random segmentation of the whole stream and revisits each possible boundary, many "
+        "times over, favouring a small lexicon of short, frequent words."
+    )
     citation: ClassVar[str] = "Goldwater's unigram model, as run by Frank, Goldwater, Griffiths & Tenenbaum (2010)."
     variants: ClassVar[dict[str, dict[str, Any]]] = {"BLM": {}, "BLM 4%": {"temperature": 20, "exposure": 0.04}}
 
@@ -35,7 +39,9 @@ class BayesianLexicon(Segmenter):
     samples: int = setting(20, "States kept", "The test is taken in each of these states.", 1, 1000, slider=(1, 100))
     spacing: int = setting(10, "Sweeps between", "Sweeps from one kept state to the next.", 1, 1000, slider=(1, 50))
     matched: bool = setting(
-        False, "Matched foils", "Tests each designed word against its own foil only, as Frank et al. did for this model."
+        False,
+        "Matched foils",
+        "Tests each designed word against its own foil only, as Frank et al. did for this model.",
     )
 
     def adapted(self, design: Design) -> Design:
@@ -77,7 +83,19 @@ def _prepare(material: Material) -> Text:
 class Sampler(Learner):
     """A step decides one possible boundary."""
 
-    columns = ("start", "length", "sweep", "site", "count_joined", "count_left", "count_right", "join", "split", "p", "draw")
+    columns = (
+        "start",
+        "length",
+        "sweep",
+        "site",
+        "count_joined",
+        "count_left",
+        "count_right",
+        "join",
+        "split",
+        "p",
+        "draw",
+    )
     event = "sweep"
 
     def __init__(self, model: BayesianLexicon, material: Material, key: np.uint64) -> None:
@@ -112,7 +130,9 @@ class Sampler(Learner):
             kept = self._kept_by(step)
             due = (model.burn_in + (kept + 1) * model.spacing) * len(self.text.sites)
             stop = min(due, last)
-            _sample(*self._lexicon(), sentences, model.alpha, model.temperature, self.key, step, stop, log[step - first :])
+            _sample(
+                *self._lexicon(), sentences, model.alpha, model.temperature, self.key, step, stop, log[step - first :]
+            )
             self.at[0] = self.counted = step = stop
             if step == due:
                 self.kept[kept], counts = self._predictions()
@@ -144,7 +164,8 @@ class Sampler(Learner):
         stream, start, site, stop = self.material.stream, row["start"], row["site"], row["start"] + row["length"]
         joined, left, right = stream.text(start, stop), stream.text(start, site), stream.text(site, stop)
         counts = [(joined, str(row["count_joined"])), (left, str(row["count_left"])), (right, str(row["count_right"]))]
-        formula = f"p = 1 / (1 + (join / split)^(1/T)) = 1 / (1 + ({row['join']:.3g} / {row['split']:.3g})^(1/{self.model.temperature:g}))"
+        odds = f"({row['join']:.3g} / {row['split']:.3g})^(1/{self.model.temperature:g})"
+        formula = f"p = 1 / (1 + (join / split)^(1/T)) = 1 / (1 + {odds})"
         near = max(site - NEAR, 0)
         return Frame(
             f"Sweep {row['sweep']}: “{left}” | “{right}”?",
@@ -224,7 +245,9 @@ def _sample(
         counts[w] -= 1 - was
         n = totals[0] - 1 - was
         join = counts[w] + alpha * text.priors[stop - start]
-        split = (counts[u] + alpha * text.priors[site - start]) * (counts[v] + (u == v) + alpha * text.priors[stop - site])
+        split = (counts[u] + alpha * text.priors[site - start]) * (
+            counts[v] + (u == v) + alpha * text.priors[stop - site]
+        )
         split *= (n - sentences + 2) / ((n + 1 + alpha) * (n + 3))
         draw = uniform(key, step)
         # draw < p = 1 / (1 + (join / split)^(1/T)), rearranged so that the slow half need not wait for the counts

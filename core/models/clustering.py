@@ -17,12 +17,18 @@ from core.streams.stream import Segments, Stream
 
 class Clustering(Segmenter):
     title: ClassVar[str] = "MI clustering"
+    summary: ClassVar[str] = (
+        "The model counts short runs of units. A run scores high if it is frequent and its neighbours cohere, unless "
+        "it lies inside a longer run that does as well."
+    )
     citation: ClassVar[str] = "Swingley's clustering model, as run by Frank, Goldwater, Griffiths & Tenenbaum (2010)."
     stochastic: ClassVar[bool] = False
 
     name: Literal["mi_clustering"] = "mi_clustering"
     longest: int = setting(4, "Longest n-gram", "Longer items always score 0.", 2, 8)
-    start_mark: bool = setting(True, "Mark sentence starts", "Counts the start of a sentence as a symbol, as Frank did.")
+    start_mark: bool = setting(
+        True, "Mark sentence starts", "Counts the start of a sentence as a symbol, as Frank did."
+    )
 
     def cost(self, material: Material) -> float:
         return 2e-5 + 1e-7 * len(material.stream)
@@ -51,7 +57,9 @@ def _grams(model: Clustering, material: Material) -> Grams:
     at, shorter = index.types.starts, np.maximum(index.types.lengths - 2, 0)
     back = index.runs[index.offsets[at + (index.types.lengths > 1)] + shorter]
     original = np.insert(np.arange(len(stream)), places, places)
-    return Grams(index, original, np.flatnonzero(units != mark), units[at] == mark, index.runs[index.offsets[at] + shorter], back)
+    return Grams(
+        index, original, np.flatnonzero(units != mark), units[at] == mark, index.runs[index.offsets[at] + shorter], back
+    )
 
 
 def _levels(values: np.ndarray) -> np.ndarray:
@@ -122,7 +130,9 @@ class Clusterer(Learner):
         scores = self._rate()[2]
         held = np.flatnonzero((scores > 0) & ~self.grams.marked)
         types = self.grams.index.types.take(held)
-        return Memory(Segments(self.material.stream.units, self.grams.original[types.starts], types.lengths), scores[held])
+        return Memory(
+            Segments(self.material.stream.units, self.grams.original[types.starts], types.lengths), scores[held]
+        )
 
     def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
         return log["opens_sentence"] > 0

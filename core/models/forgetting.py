@@ -21,6 +21,10 @@ TYPES, TOKENS, SENTENCES, SYMBOLS, SLOTS, LONGEST = range(6)  # places in Lexico
 
 class Forgetting(Segmenter):
     title: ClassVar[str] = "BLM with forgetting"
+    summary: ClassVar[str] = (
+        "The model segments one sentence at a time with the lexicon it has so far, adds the words it found, and "
+        "forgets some whenever it holds too many."
+    )
     citation: ClassVar[str] = "Goldwater's online model, as run by Frank, Goldwater, Griffiths & Tenenbaum (2010)."
     variants: ClassVar[dict[str, dict[str, Any]]] = {
         "BLM uniform (types)": {},
@@ -47,7 +51,9 @@ class Forgetting(Segmenter):
 
     def idle(self, material: Material) -> dict[str, str]:
         one = len(material.stream.sentence_starts) == 1
-        return dict.fromkeys(["forget", "capacity"] if one else [], "it forgets between sentences, and there is only one")
+        return dict.fromkeys(
+            ["forget", "capacity"] if one else [], "it forgets between sentences, and there is only one"
+        )
 
     def cost(self, material: Material) -> float:
         return 1e-4 + 3e-7 * len(material.stream)
@@ -117,8 +123,8 @@ class Online(Learner):
             f"Cut into {row['words']} words, {row['new_words']} of them new",
             "good",
             [
-                f"First it forgot {row['tokens_forgotten']} tokens. It then drew this segmentation, whose probability "
-                f"was {row['probability']:.3g}, and now holds {row['types_held']} types in {row['tokens_held']} tokens.",
+                f"It forgot {row['tokens_forgotten']} tokens, then drew this segmentation, whose probability "
+                f"was {row['probability']:.3g}, and holds {row['types_held']} types in {row['tokens_held']} tokens.",
                 Grid(("Word", "Count now", "Q now"), [(word, f"{count:g}", f"{Q:.3g}") for word, Q, count in rows]),
             ],
             borders=(near + np.flatnonzero(self.cuts[near : min(stop, start + NEAR) + 1])).tolist(),

@@ -21,6 +21,10 @@ MAX_CHUNKS = 50_000
 
 class Parser(Segmenter):
     title: ClassVar[str] = "PARSER"
+    summary: ClassVar[str] = (
+        "PARSER takes in a few units at a time, each the longest chunk it knows well, and stores the whole as a new "
+        "chunk. Chunks that recur gain weight; the rest fade."
+    )
     citation: ClassVar[str] = "Perruchet & Vinter's PARSER, as run by Frank, Goldwater, Griffiths & Tenenbaum (2010)."
 
     name: Literal["parser"] = "parser"
@@ -74,7 +78,9 @@ class Perceiver(Learner):
         room = min(2 * self.steps + model.percept + 1, MAX_CHUNKS)  # a unit heard adds at most two chunks
         self.places, self.weights = np.zeros((len(self.keys), 2, room), np.int64), np.zeros((len(self.keys), room))
         self.progress = np.zeros((len(self.keys), 4), np.int64)  # position, percepts, chunks, end of sentence
-        self.read = np.zeros((len(self.keys), model.percept, 3))  # the last percept's units: length, weight before, after
+        self.read = np.zeros(
+            (len(self.keys), model.percept, 3)
+        )  # the last percept's units: length, weight before, after
         self.tally = np.zeros(len(material.labels), np.int64)
         self.state = (self.places, self.weights, self.progress, self.read)
 

@@ -72,7 +72,11 @@ class Replay(Trace):
         for offset in range(len(focus)):
             if not len(touched := touched[segments.units[segments.starts[touched] + offset] == focus[offset]]):
                 break
-        top = np.flatnonzero(values >= np.partition(values, -BARS)[-BARS]) if len(values) > BARS else np.arange(len(values))
+        top = (
+            np.flatnonzero(values >= np.partition(values, -BARS)[-BARS])
+            if len(values) > BARS
+            else np.arange(len(values))
+        )
         top = top[np.argsort(-values[top], kind="stable")[:BARS]]
         top = np.append(top, np.setdiff1d(touched, top))
         units = segments.take(top).tuples()
@@ -94,7 +98,7 @@ class Replay(Trace):
 
 def _timeline(samples: dict[int, dict[str, np.ndarray]]) -> Figure:
     steps, panels = np.array(list(samples)), []
-    for key, label, colour in (("memory_size", "Memory size", BLUE), ("accuracy", "Test accuracy", GREEN)):
+    for key, label, colour in (("memory_size", "Memory size", BLUE), ("accuracy", "Accuracy", GREEN)):
         if key in samples[0]:
             values = np.array([each[key][0] for each in samples.values()], np.float64)
             axis, chance = (Axis(label, (0, 1.04)), 0.5) if key == "accuracy" else (Axis(label), None)

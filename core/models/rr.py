@@ -24,7 +24,14 @@ CELLS = 16_000_000  # at most this many segment types times participants at once
 
 class RetentionRecognition(Segmenter):
     title: ClassVar[str] = "Retention & Recognition"
-    citation: ClassVar[str] = "Alhama & Zuidema (2017). Segmentation as Retention and Recognition: the R&R model. CogSci."
+    summary: ClassVar[str] = (
+        "R&R considers every run of a few units. It recognises one more often the more it has counted it, and less "
+        "often the fuller its memory is. Otherwise it may retain it, most likely if it is short and follows a pause. "
+        "Either adds 1 to its count. In the test, the item with the higher count tends to win."
+    )
+    citation: ClassVar[str] = (
+        "Alhama & Zuidema (2017). Segmentation as Retention and Recognition: the R&R model. CogSci."
+    )
     abreast: ClassVar[int] = 16
 
     name: Literal["rr"] = "rr"
@@ -32,7 +39,9 @@ class RetentionRecognition(Segmenter):
         0.008, "Retention", "Higher values retain more segments, and longer ones.", 0, 1, symbol="A",
         slider=(0.0001, 1), log=True,
     )  # fmt: skip
-    B: float = setting(0.923, "Recognition", "Lower values make a few encounters enough to recognise.", 0, 1, symbol="B")
+    B: float = setting(
+        0.923, "Recognition", "Lower values make a few encounters enough to recognise.", 0, 1, symbol="B"
+    )
     D: float = setting(0.866, "Interference", "Lower values make a full memory hinder recognition.", 0, 1, symbol="D")
     mu_wp: float = setting(
         0.234, "After a pause", "Lower values favour segments that follow a pause.", 0, 100, symbol="μwp", slider=(0, 2)
@@ -108,7 +117,9 @@ class Listeners(Learner):
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
         counts, familiarity, room, size = self.state
         runs, situations, model = self.index.runs, self.situations, self.model
-        _listen(runs, situations, self.p2, model.B, model.D, self.keys, counts, familiarity, room, size, first, last, log)
+        _listen(
+            runs, situations, self.p2, model.B, model.D, self.keys, counts, familiarity, room, size, first, last, log
+        )
         if len(log):
             log[:, 0] = np.searchsorted(self.index.offsets, np.arange(first, last), side="right") - 1
             log[:, 2], log[:, 1] = np.divmod(situations[first:last], model.l_max)
@@ -144,7 +155,9 @@ class Listeners(Learner):
         model, length, count, outcome = self.model, row["length"], row["count"], OUTCOMES[row["outcome"]]
         p1 = f"p1 = (1 − B^count) × D^|M| = (1 − {model.B:g}^{count}) × {model.D:g}^{row['memory_size']}"
         if model.retention == "exponent":
-            p2 = f"p2 = A^(length × μ) = {model.A:g}^({length} × {model.mu_wp if row['after_pause'] else model.mu_np:g})"
+            p2 = (
+                f"p2 = A^(length × μ) = {model.A:g}^({length} × {model.mu_wp if row['after_pause'] else model.mu_np:g})"
+            )
         elif row["after_pause"]:
             p2 = f"p2 = A^length = {model.A:g}^{length}"
         else:

@@ -22,6 +22,10 @@ RECENT = 256  # positions whose last error is kept for the view
 
 class Tracx(Segmenter):
     title: ClassVar[str] = "TRACX"
+    summary: ClassVar[str] = (
+        "A small network learns to reproduce pairs of units. A pair that it reproduces well is recognised, and is fed"
+        " back as one chunk. In the test, the item with the smaller error tends to win."
+    )
     citation: ClassVar[str] = "French, Addyman & Mareschal's TRACX, as in their program InfantLab/TRACX-matlab."
 
     name: Literal["tracx"] = "tracx"
@@ -29,7 +33,9 @@ class Tracx(Segmenter):
         0.04, "Learning rate", "The size of each change of the weights.", 0, 1, slider=(0.001, 0.5), log=True
     )
     criterion: float = setting(0.4, "Criterion", "A pair with less error than this is recognised as a chunk.", 0, 2)
-    reinforcement: float = setting(0.25, "Reinforcement", "The chance of learning when the left input is a chunk.", 0, 1)
+    reinforcement: float = setting(
+        0.25, "Reinforcement", "The chance of learning when the left input is a chunk.", 0, 1
+    )
     offset: float = setting(0.1, "Derivative offset", "Keeps saturated units learning.", 0, 1)
     passes: int = setting(6, "Passes", "How often each sentence is gone through.", 1, 100, slider=(1, 12))
 
@@ -106,11 +112,11 @@ class Autoencoder(Learner):
     def explain(self, row: Mapping[str, Any]) -> Frame:
         stream, model, right = self.material.stream, self.model, row["start"] + row["length"] - 1
         near = [at for at in range(max(right - NEAR, 0), right + 1) if not stream.opens[at]]
-        left = f"{'the chunk' if row['left_is_chunk'] else 'the unit'} “{stream.text(max(row['start'], right - 8), right)}”"
+        left = f"the {'chunk' if row['left_is_chunk'] else 'unit'} “{stream.text(max(row['start'], right - 8), right)}”"
         rows = [("Before learning", f"{row['error_before']:.3f}"), ("After learning", f"{row['error']:.3f}")]
         reasons: list[Draw | Grid | str] = [f"Pass {row['pass']} of {model.passes}. The left input is {left}."]
         if row["left_is_chunk"]:
-            reasons.append(Draw("Learn?", "p = reinforcement", model.reinforcement, row["draw"]))
+            reasons.append(Draw("Learn?", "p = reinforcement probability", model.reinforcement, row["draw"]))
         reasons.append(Grid(("Largest |output − input|", "Error"), rows[: 1 + row["learned"]], row["learned"]))
         recognised = row["error"] < model.criterion
         return Frame(

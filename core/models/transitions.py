@@ -24,6 +24,10 @@ FORMULAS = {
 
 class Transitions(Segmenter):
     title: ClassVar[str] = "Transition statistics"
+    summary: ClassVar[str] = (
+        "The model counts which unit follows which. Inside a word the next unit is predictable and at a boundary it "
+        "is not, so in the test an item scores the product of the statistic over its transitions."
+    )
     citation: ClassVar[str] = (
         "Frank, Goldwater, Griffiths & Tenenbaum (2010). Modeling human performance in statistical word segmentation."
     )
@@ -128,12 +132,21 @@ class Counter(Learner):
         numbers = {"C": C, "fa": fa, "fb": fb, "R": R, "n": n, "k": self.model.smoothing, "V": len(stream.labels)}
         formula = FORMULAS[self.model.statistic].format(**numbers)
         grid = Grid(("Heard so far", "Count"), [(name, str(count)) for name, count in counts], 0)
-        return Frame(f"Transition “{heard}”", f"{formula[:2]} is now {marks[-1][1]:.3f}", "good", [formula, grid], marks=marks)
+        return Frame(
+            f"Transition “{heard}”", f"{formula[:2]} is now {marks[-1][1]:.3f}", "good", [formula, grid], marks=marks
+        )
 
 
 @kernel
 def _count(
-    units: np.ndarray, pairs: np.ndarray, C: np.ndarray, f: np.ndarray, R: np.ndarray, first: int, last: int, log: np.ndarray
+    units: np.ndarray,
+    pairs: np.ndarray,
+    C: np.ndarray,
+    f: np.ndarray,
+    R: np.ndarray,
+    first: int,
+    last: int,
+    log: np.ndarray,
 ) -> None:
     for at in range(first, last):
         a, b, inside = units[at - 1], units[at], pairs[at] >= 0

@@ -28,7 +28,7 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
     parsing = [one for one in (watched, *others) if isinstance(one.model, Chunker)]
     for wanted, name, title, draw in (
         (scored and len(study.conditions) > 1, "conditions", "Accuracy by condition", figures.conditions),
-        (compared and len(study.conditions) > 2, "comparison", "Fit to people", figures.comparison),
+        (compared and len(study.conditions) > 2 and len(study.models) > 1, "comparison", "Fit to people", figures.comparison),
         (learners, "learning", "Learning curves", partial(chunking.learning, watched.condition)),
         (learners, "lengths", "Accuracy by sentence length", partial(chunking.by_length, watched.condition)),
         (learners, "parses", "Branching and reuse", partial(chunking.branching, watched.condition)),
@@ -39,7 +39,7 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
         if wanted:
             found.figures[name] = Sheet(title, partial(draw, results, models))
     for wanted, name, title, tabulate in (
-        (compared, "comparison", "Fit to people", tables.comparison),
+        (compared and len(study.models) > 1, "comparison", "Fit to people", tables.comparison),
         (True, "conditions", "Conditions", tables.conditions),
         (compared, "scores", "Scores by experiment", tables.scores),
         (True, "participants", "Participants", tables.participants),
@@ -56,7 +56,9 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
             found.tables[name] = Sheet(title, partial(tabulate, results))
     if parsing:
         found.figures["trees"] = Sheet("Trees of the chosen learner", partial(chunking.trees, parsing[0]))
-        found.tables["grammar"] = Sheet("Grammar of the chosen learner", lambda: stacked(map(chunking.grammar, parsing)))
+        found.tables["grammar"] = Sheet(
+            "Grammar of the chosen learner", lambda: stacked(map(chunking.grammar, parsing))
+        )
     if tested:
         found.tables["audit"] = Sheet("Design audit", lambda: audit(watched.given()[0])[0])
     return found
@@ -68,9 +70,11 @@ def _notes(results: Results) -> list[str]:
         cells = [cell for cell in results.of(model) if cell.n]
         if guessing := [cell for cell in cells if cell.mean("guessed") > 0.5]:
             worst = max(guessing, key=lambda cell: cell.mean("guessed"))
-            others = f" and most in {len(guessing) - 1} more" if len(guessing) > 1 else ""
-            where = f" in condition {worst.condition.title}{others}" if worst.condition.title else ""
-            notes.append(f"{model.called} can only guess (both items unknown) on {worst.mean('guessed'):.0%} of trials{where}.")
+            others = f", and on over half in {len(guessing) - 1} other conditions" if len(guessing) > 1 else ""
+            where = f" in “{worst.condition.title}”{others}" if worst.condition.title else ""
+            notes.append(
+                f"{model.called} can only guess (both items unknown) on {worst.mean('guessed'):.0%} of trials{where}."
+            )
     if any(cell.n and "accuracy" not in cell.each for cell in results.cells):
         notes.append("There is no test for this stream, so there is no accuracy. List pairs under Test to get one.")
     return notes

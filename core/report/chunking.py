@@ -1,7 +1,6 @@
 """The chunking learner's tables and figures."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from threading import Lock
 from typing import Any
 
@@ -70,7 +69,10 @@ def lengths(results: Results) -> Table:
     for cell, counts in _totals(results.cells, "by_length"):
         seen = np.flatnonzero(counts.sum(axis=(0, 2)))
         whole, late = counts.sum(axis=0)[seen], counts[-max(len(counts) // 10, 1) :].sum(axis=0)[seen]
-        shares = {"accuracy": _share(whole[:, 1], whole.sum(axis=1)), "final_accuracy": _share(late[:, 1], late.sum(axis=1))}
+        shares = {
+            "accuracy": _share(whole[:, 1], whole.sum(axis=1)),
+            "final_accuracy": _share(late[:, 1], late.sum(axis=1)),
+        }
         blocks.append(place(cell) | {"length": seen, "trials": whole.sum(axis=1)} | shares)
     return stacked(blocks)
 
@@ -83,10 +85,14 @@ def by_length(condition: Condition, results: Results, models: list[Model]) -> Fi
     for cell, counts in found:
         shown = [length for length in common if length < counts.shape[1] and counts[:, length].any()]
         series = [
-            Series(_middles(cell), _share(counts[:, n, 1], counts[:, n].sum(axis=1)), f"{n} word{'s' * (n > 1)}", colour)
+            Series(
+                _middles(cell), _share(counts[:, n, 1], counts[:, n].sum(axis=1)), f"{n} word{'s' * (n > 1)}", colour
+            )
             for n, colour in zip(shown, PALETTE)
         ]
-        panels.append(Panel(series, Axis("Trial"), Axis("" if len(panels) % 3 else ACCURACY, (0, 1.03)), cell.model.called))
+        panels.append(
+            Panel(series, Axis("Trial"), Axis("" if len(panels) % 3 else ACCURACY, (0, 1.03)), cell.model.called)
+        )
     return Figure(panels)
 
 
@@ -101,7 +107,12 @@ def parses(results: Results) -> Table:
 
 
 def branching(condition: Condition, results: Results, models: list[Model]) -> Figure:
-    names = {"left": "Left-branching", "right": "Right-branching", "mixed": "Mixed", "reuse": "Reuses a shorter one's chunk"}
+    names = {
+        "left": "Left-branching",
+        "right": "Right-branching",
+        "mixed": "Mixed",
+        "reuse": "Reuses a shorter one's chunk",
+    }
     panels: list[Panel] = []
     for cell, counts in _totals(_chosen(condition, results, models), "parses"):
         found = _shapes(counts)
@@ -111,7 +122,9 @@ def branching(condition: Condition, results: Results, models: list[Model]) -> Fi
             for (key, name), colour in zip(names.items(), (*PALETTE[:3], INK))
         ]
         axes = Axis.of(list(map(str, found["length"])), "Words in the sentence", most=12)
-        panels.append(Panel(series, axes, Axis("" if len(panels) % 3 else "Share of parses", (-0.04, 1.04)), cell.model.called))
+        panels.append(
+            Panel(series, axes, Axis("" if len(panels) % 3 else "Share of parses", (-0.04, 1.04)), cell.model.called)
+        )
     return Figure(panels)
 
 
@@ -138,12 +151,14 @@ def grammar(learner: Participant) -> Table:
     return table(rows)
 
 
-def tree_panel(tree: Tree, labels: Sequence[str]) -> Panel:
-    words = [labels[unit] for unit in leaves(tree)]
+def tree_panel(tree: Tree, label: Callable[[int], str]) -> Panel:
+    words = list(map(label, leaves(tree)))
     widths = np.array([len(word) + 2 for word in words])
     middles = (np.cumsum(widths) - widths / 2).tolist()
     places = layout(placed := numbered(tree), middles.__getitem__)
-    branches = [places.get(node, (np.nan, np.nan)) for chunk in chunks(placed) for node in (chunk[0], chunk, chunk[1], -1)]
+    branches = [
+        places.get(node, (np.nan, np.nan)) for chunk in chunks(placed) for node in (chunk[0], chunk, chunk[1], -1)
+    ]
     x, y = np.reshape(branches, (-1, 2)).T
     height = max(len(words) - 1, 2)
     axes = Axis(limits=(0, widths.sum()), hidden=True), Axis(limits=(-0.3 * height, 1.05 * height), hidden=True)
@@ -153,11 +168,12 @@ def tree_panel(tree: Tree, labels: Sequence[str]) -> Panel:
 def trees(learner: Participant, rows: Sequence[int] = ()) -> Figure:
     """These rows of the learner's grammar; or else its commonest parses, of as many lengths as possible."""
     material, found = extracted(learner)
+    rows = [row for row in rows if row < len(found)]
     if not rows:
         by_use = sorted(range(len(found)), key=lambda row: -found[row].times)
         sizes = [len(leaves(found[row].tree)) for row in by_use]
         turn = {row: sizes[:at].count(sizes[at]) for at, row in enumerate(by_use)}
         rows = sorted(sorted(by_use, key=turn.__getitem__)[: TREES // 2])
-    panels = list(map(partial(tree_panel, labels=material.labels), (found[row].tree for row in rows[:TREES])))
+    panels = [tree_panel(found[row].tree, material.labels.__getitem__) for row in rows[:TREES]]
     widest = max(panel.x.limits[1] for panel in panels if panel.x.limits)
     return Figure(panels, columns=int(np.clip(110 // widest, 1, 3)))

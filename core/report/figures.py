@@ -17,7 +17,7 @@ from core.streams.material import PART, SPANNING, UNMARKED, WORD
 from core.study import Condition, Study
 
 Z = 1.96  # standard errors in a 95% interval
-DOTS = 150  # participants drawn for each model and condition
+DOTS = 2500  # simulated participants in one figure
 KIND_COLOURS = {WORD: BLUE, PART: SKY, SPANNING: ORANGE, UNMARKED: GREY}
 ACCURACY = "Proportion correct"
 
@@ -68,7 +68,9 @@ def accuracy_axis(panels: Sequence[Sequence[Series]], first: bool) -> Axis:
 
 
 def number(value: float, digits: int = 2) -> str:
-    return "undefined" if math.isnan(value) else f"{value:.{digits}f}".replace("0.", ".", abs(value) < 1).replace("-", "−")
+    return (
+        "undefined" if math.isnan(value) else f"{value:.{digits}f}".replace("0.", ".", abs(value) < 1).replace("-", "−")
+    )
 
 
 def _caption(study: Study) -> str:
@@ -115,6 +117,7 @@ def participants(results: Results, models: list[Model]) -> Figure:
     """Distributions: a dot for each person and, up to a limit, for each simulated participant."""
     study, panels = results.study, []
     jitter = (np.arange(100_000) * 0.618034 % 1) - 0.5
+    most = max(min(DOTS // (len(models) * len(study.conditions)), 300), 5)
     width = 0.85 / (len(models) + bool(results.people))
     for strip in strips(study):
         places = np.arange(len(strip.conditions)) - 0.425 + width / 2
@@ -128,9 +131,12 @@ def participants(results: Results, models: list[Model]) -> Figure:
             cells = results.of(model, [condition.experiment for condition in strip.conditions])
             dots, targets = [], []
             for x, cell in zip(places + at * width, cells):
-                scores = cell.each.get("accuracy", np.empty(0))[:DOTS]
-                dots += zip(x + 0.8 * width * jitter[:DOTS], scores)
-                targets += [Target(model.called, cell.condition.title, n) for n in cell.each["participant"][: len(scores)].tolist()]
+                scores = cell.each.get("accuracy", np.empty(0))[:most]
+                dots += zip(x + 0.8 * width * jitter[:most], scores)
+                targets += [
+                    Target(model.called, cell.condition.title, n)
+                    for n in cell.each["participant"][: len(scores)].tolist()
+                ]
                 centres.append((x, cell.mean(), Z * cell.sem))
             x, y = np.reshape(dots, (-1, 2)).T
             series.append(Series(x, y, style="dots", targets=targets, **look(study, model)))

@@ -70,6 +70,8 @@ def by_word(condition: Condition, results: Results, models: list[Model]) -> Figu
             if len(notes) == 1 and results.study.people:
                 series.append(Series(x, [row["human"] for row in rows], results.study.people.caption, INK, "points"))
         aside = 0.5 * ((at + 1) / (len(found) + 1) - 0.5) + 0.08 * bool(notes)
-        series.append(Series(x + aside, [row["accuracy"] for row in rows], style="points", **look(results.study, model)))
+        series.append(
+            Series(x + aside, [row["accuracy"] for row in rows], style="points", **look(results.study, model))
+        )
     axes = Axis.of(names, "Word", most=12), accuracy_axis([series], True)
     return Figure([Panel(series, *axes, condition.title, "\n".join(notes[:3]), chance=0.5)])

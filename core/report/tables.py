@@ -62,7 +62,11 @@ def comparison(results: Results) -> Table:
             row: dict[str, Any] = {"model": model.called, "rmse": results.score(model).rmse}
             for name in results.compared if len(results.study.conditions) > 1 else ():
                 r, rmse = results.score(model, [name])
-                row |= {f"r_{name}": r, f"published_r_{name}": model.published_r.get(name, math.nan), f"rmse_{name}": rmse}
+                row |= {
+                    f"r_{name}": r,
+                    f"published_r_{name}": model.published_r.get(name, math.nan),
+                    f"rmse_{name}": rmse,
+                }
             rows.append(row)
     found = table(rows)
     return filled(found, *(name for name in found if name.startswith("published")))

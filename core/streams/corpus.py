@@ -1,10 +1,11 @@
 """Streams that the user brings, in a file or as pasted text."""
 
+import threading
 from dataclasses import replace
-from functools import cached_property
 from typing import ClassVar, Literal, Self
 
 import numpy as np
+from cachetools import LRUCache, cached
 from pydantic import model_validator
 
 from core.errors import blaming
@@ -51,13 +52,25 @@ class Corpus(Source):
     def _content(self) -> str:
         return self.file.text() if self.file else tidy(self.text or "")
 
-    @cached_property
+    @property
+    @cached(LRUCache(64), key=lambda self: self.digest, lock=threading.Lock())
     def understood_as(self) -> str:
-        if self.format != "auto":
-            return self.format
-        return recognise(self._content())
+        return recognise(self._content()) if self.format == "auto" else self.format
+
+    def idle(self, material: Material) -> dict[str, str]:
+        reasons = {"line_breaks": "in this format a line is a unit"} if self.understood_as == "lines" else {}
+        if self.speakers and self.understood_as != "chat":
+            reasons["speakers"] = "only CHAT files have speakers"
+        if self.level == "words" and self.understood_as not in ("characters", "tagged", "frank"):
+            reasons["level"] = "this format has only one level"
+        return reasons
 
     def make(self, key: np.uint64) -> Material:
+        return self._read()
+
+    @cached(LRUCache(2), key=lambda self: self.digest, condition=threading.Condition())
+    def _read(self) -> Material:
+        """Once, whatever the seed, the condition and the test."""
         text = self._content()
         with blaming(self.file.name if self.file else "text"):
             format = self.understood_as

@@ -38,7 +38,7 @@ class Design:
     def key(self) -> tuple:
         return self.source.digest, self.testing.digest, self.seed, self.name, self.share
 
-    def languages(self, participants: np.ndarray) -> np.ndarray:
+    def languages(self, participants: Any) -> Any:
         """Participants, counted from 0, take the languages in turn."""
         return participants % self.source.variety
 

@@ -29,18 +29,11 @@ class Language(Source):
     words: tuple[str, ...] = setting(
         (),
         "Words",
-        "A word a line, with spaces between syllables; li|ra|fo gives one word for each. Leave empty to generate words.",
+        "A word a line, with spaces between syllables; li|ra|fo gives one word for each. Empty generates words.",
     )
     types: int = setting(6, "Word types", "How many words to generate.", 1, MAX_WORDS, slider=(2, 40))
     lengths: Lengths = setting((2, 2, 3, 3, 4, 4), "Word lengths", "Syllables in each generated word, in rotation.")
-    syllables: int = setting(
-        0, "Syllable pool", "Generate words from this many shared syllables; 0 shares none.", 0, 20_000, slider=(0, 60)
-    )
     tokens: int = setting(600, "Word tokens", "Words in the stream.", 1, MAX_UNITS, slider=(12, 10_000), log=True)
-    frequencies: Literal["equal", "zipf"] = setting(
-        "equal", "Frequencies", "How the tokens are shared among the words.", names=("Equal", "Zipfian (1 / rank)")
-    )
-    counts: Counts = setting((), "Token counts", "Each word's own number of tokens, in place of the two above.")
     sentence_length: int = setting(
         4, "Words per sentence", "Words between pauses; 0 gives no pauses.", 0, MAX_UNITS, slider=(0, 24)
     )
@@ -49,6 +42,13 @@ class Language(Source):
         "Order",
         "The rule on neighbouring words. Balanced makes part-words of frequent words exactly as common as rare words.",
         names=("No repeats", "Free", "No shared syllables", "Balanced part-words", "As Frank et al. (2010)"),
+    )
+    frequencies: Literal["equal", "zipf"] = setting(
+        "equal", "Frequencies", "How the tokens are shared among the words.", names=("Equal", "Zipfian (1 / rank)")
+    )
+    counts: Counts = setting((), "Token counts", "Each word's own number of tokens, in place of the two above.")
+    syllables: int = setting(
+        0, "Syllable pool", "Generate words from this many shared syllables; 0 shares none.", 0, 20_000, slider=(0, 60)
     )
     plays: int = setting(1, "Plays", "How often the stream is played, a pause apart.", 1, 1000, slider=(1, 10))
     languages: int = setting(
@@ -89,8 +89,7 @@ class Language(Source):
                 fixed = list(joins) * int(counts.min())
                 clash[tuple(zip(*joins))] = True
             elif self.order == "no_shared":  # the nearest earlier word that can be heard before each
-                joins = tuple((next((j % len(words) for j in range(k - 1, k - len(words), -1) if not clash[j, k]), k), k)
-                              for k in everyone)  # fmt: skip
+                joins = tuple(((k - 1 - int(np.roll(clash[k], -k)[::-1].argmin())) % len(words), k) for k in everyone)
             order = ordering.constrained(counts, clash, fixed, random)
         sentences = np.arange(0, len(order), self.sentence_length or len(order))
         sentences = (sentences + len(order) * np.arange(self.plays)[:, None]).ravel()

@@ -89,6 +89,10 @@ class Source(Settings):
         whole = self.make(key)
         return Material(whole.stream.head(share), whole.test, whole.lexicon, whole.grammar)
 
+    def idle(self, material: Material) -> dict[str, str]:
+        """The settings that make no difference to this material, which came from here, each with the reason."""
+        return {}
+
     @property
     def variety(self) -> int:
         """How many different streams the participants of one condition are spread over."""

@@ -93,7 +93,7 @@ def _extend(rule: Rule, kind: str, value: str, line: int) -> None:
     if rule.weight is not None:
         raise _fault(line, "a weight ends its alternative; is a | missing?")
     if kind == "weight":
-        if not re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?\s*", value, re.IGNORECASE) or len(value) > 40:
+        if not re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)(e-\d+|e\+?\d\d?)?\s*", value, re.IGNORECASE) or len(value) > 40:
             raise _fault(line, f"the weight [{value}] is not a number from 0 up")
         rule.weight = float(value.replace(",", "."))
     elif kind == "word":

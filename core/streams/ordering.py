@@ -39,7 +39,9 @@ def constrained(
             a, b = random.choice(np.flatnonzero(apart)), random.choice(circuit[missed:])
             if min(a, b) >= len(fixed) and not (clash[sources[a], targets[b]] or clash[sources[b], targets[a]]):
                 targets[[a, b]] = targets[[b, a]]
-    raise InputError("no order of these words keeps the rule; add words, even out their counts, or choose another order")
+    raise InputError(
+        "no order of these words keeps the rule; add words, even out their counts, or choose another order"
+    )
 
 
 @kernel

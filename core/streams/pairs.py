@@ -1,6 +1,5 @@
 """Tests that the user types or brings as a table."""
 
-import os
 from collections.abc import Collection
 
 import numpy as np
@@ -61,9 +60,11 @@ def _units(item: str, known: set[str], line: int) -> tuple[str, ...]:
         cause = f"can be cut as '{' '.join(ways[0])}' or as '{' '.join(ways[1])}'; put spaces between its units"
     else:
         rest = item[max(stop for stop in range(len(item)) if cut(item[:stop], known)) :]
-        close = max(sorted(known), key=lambda unit: len(os.path.commonprefix([unit.lower(), rest.lower()])))
-        hint = f" (the stream has '{close}')" if rest.lower().startswith(close.lower()) else ""
-        cause = f"cannot be cut into the stream's units at '{rest}'{hint}. If that is meant, put spaces between its units"
+        close = sorted(unit for unit in known if rest.lower().startswith(unit.lower()))
+        hint = f" (the stream has '{close[-1]}')" if close else ""
+        cause = (
+            f"cannot be cut into the stream's units at '{rest}'{hint}. If that is meant, put spaces between its units"
+        )
     raise InputError(f"row {line}: '{item}' {cause}", line=line)
 
 

@@ -56,7 +56,7 @@ class Clauses(Sentences):
 
     def notation(self) -> str:
         p, most = self.clause_probability, self.max_clauses
-        shapes = [f"N V N{' V N' * k} [{p**k * (1 - p * (k < most)):.20f}]" for k in range(most + 1)]
+        shapes = [f"N V N{' V N' * k} [{p**k * (1 - p * (k < most)):.15g}]" for k in range(most + 1)]
         lines = ["S -> " + " | ".join(shapes)]
         for symbol, word, count in (("N", "noun", self.nouns), ("V", "verb", self.verbs)):
             lines.append(f"{symbol} -> " + " | ".join(f"'{word}{k + 1 if count > 1 else ''}'" for k in range(count)))

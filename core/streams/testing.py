@@ -22,7 +22,7 @@ class Testing(Settings):
     foils: Literal["part-word", "late part-word", "non-word"] = setting(
         "part-word",
         "Foils",
-        "From words ABC and DEF: the part-word CDE, the late part-word BCD, or a non-word with a syllable of each word.",
+        "From words ABC and DEF: the part-word CDE or BCD, or a non-word with one syllable from each word.",
         names=("Part-words (CDE)", "Part-words (BCD)", "Non-words"),
     )
     pairing: Literal["random", "all", "matched"] = setting(
@@ -86,7 +86,9 @@ class Testing(Settings):
             moves, picks = np.random.default_rng(key).random((2, self.trials))
             asked = (np.cumsum(1 + (moves * (len(tested) - 1)).astype(int)) + int(key) % len(tested)) % len(tested)
             pairs = [(tested[i], rivals[i][int(u * len(rivals[i]))]) for i, u in zip(asked.tolist(), picks.tolist())]
-        used = sorted({("word", k) for k, _ in pairs} | {("foil", k) for _, k in pairs}, key=lambda i: (i[0] != "word", i))
+        used = sorted(
+            {("word", k) for k, _ in pairs} | {("foil", k) for _, k in pairs}, key=lambda i: (i[0] != "word", i)
+        )
         number = {item: at for at, item in enumerate(used)}
         items = [words[k] if role == "word" else foils[k] for role, k in used]
         names = [f"{role} {k + 1}" for role, k in used] if lexicon.generated else material.spell(items)

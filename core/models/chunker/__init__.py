@@ -16,6 +16,11 @@ from core.streams.material import Material
 
 class Chunker(Model):
     title: ClassVar[str] = "Chunking learner"
+    summary: ClassVar[str] = (
+        "The learner reads words with no cue to where sentences end. At each word it either attaches the word to the "
+        "tree it holds, or places a border. Cutting out exactly one sentence is rewarded and anything else penalised,"
+        " which changes the value of every choice that led there."
+    )
     citation: ClassVar[str] = (
         "Jon-And & Michaud. Minimal prerequisits for processing language structure: "
         "a model based on chunking and sequence memory."
@@ -46,9 +51,14 @@ class Chunker(Model):
         names=("Separate", "Summed"),
     )
     resume: Literal["continue", "next_sentence"] = setting(
-        "continue", "Resume", "Where a trial starts after a mistake.", names=("At the next word", "At the next sentence")
+        "continue",
+        "Resume",
+        "Where a trial starts after a mistake.",
+        names=("At the next word", "At the next sentence"),
     )
-    trials: int = setting(5000, "Trials", "Borders that each learner places.", 1, 1_000_000, slider=(100, 250_000), log=True)
+    trials: int = setting(
+        5000, "Trials", "Borders that each learner places.", 1, 1_000_000, slider=(100, 250_000), log=True
+    )
     longest: int = setting(32, "Longest unit", "At this many words a border is forced.", 1, 64)
 
     @property
@@ -76,7 +86,10 @@ class Chunker(Model):
         means = np.add.reduceat(correct, blocks[:-1], dtype=np.float64) / np.diff(blocks)
         cells, shape = run.block_of * (self.longest + 2) + run.lengths, (len(means), self.longest + 2)
         by_length = np.bincount(2 * cells + correct, minlength=2 * shape[0] * shape[1]).reshape(*shape, 2)
-        each = {"accuracy": np.array([correct[-max(self.trials // 10, 1) :].mean()]), "memory_size": np.array([run.rows])}
+        each = {
+            "accuracy": np.array([correct[-max(self.trials // 10, 1) :].mean()]),
+            "memory_size": np.array([run.rows]),
+        }
         totals = {"curve": correct.astype(np.int32), "block_squares": means**2, "by_length": by_length}
         return Outcome(each, totals | parse_totals(run.probe(), self.longest))
 

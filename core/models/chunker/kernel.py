@@ -162,7 +162,9 @@ def headroom(longest: int) -> int:
 
 
 @kernel
-def learn(t: Tables, rule: Rule, words: np.ndarray, bounds: np.ndarray, key: np.uint64, until: int, frozen: bool) -> None:
+def learn(
+    t: Tables, rule: Rule, words: np.ndarray, bounds: np.ndarray, key: np.uint64, until: int, frozen: bool
+) -> None:
     """Runs up to trial `until`, but stops before a trial for which words or room might run out.
 
     A `frozen` learner takes its best behaviour, learns nothing, and starts every trial at a sentence.

@@ -97,7 +97,9 @@ class Run:
             )
         for name, counter in needs.items():
             if used[counter] + room > len(old := getattr(t, name)):
-                larger[name] = np.empty((min(4 * len(old), MAX_CELLS + len(self.stream.labels) + 2 * room), *old.shape[1:]), old.dtype)
+                larger[name] = np.empty(
+                    (min(4 * len(old), MAX_CELLS + len(self.stream.labels) + 2 * room), *old.shape[1:]), old.dtype
+                )
                 larger[name][: len(old)] = old
         if 2 * (used[KEYS] + room) > len(t.keys):
             size = len(t.keys) * (4 if len(t.keys) < 1 << 19 else 2)

@@ -1,4 +1,4 @@
-"""The chunking learner step by step. Its memory is too large to bookmark, so its logged changes are redone or undone."""
+"""The chunking learner step by step. Its memory is too large to bookmark, so logged changes are redone or undone."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,6 +20,8 @@ LISTED_ROWS = 20_000  # of memory; spelling out millions of trees would take min
 class TreeTrace(Trace):
     """A step is one decision."""
 
+    clock = "Trial"
+
     def __init__(self, run: Run) -> None:
         self.run, self.rule, self.tables, self.stream = run, run.rule, run.tables, run.stream
         self.steps, self.made = self.tables.counters[[DECISIONS, CHANGES]].tolist()
@@ -37,7 +39,7 @@ class TreeTrace(Trace):
         sizes = [self._rows_by(step) for step in self.firsts[run.blocks].tolist()]
         self.timeline = Figure(
             [
-                Panel([Series(run.blocks, sizes, colour=BLUE)], across, Axis("Rows in memory")),
+                Panel([Series(run.blocks, sizes, colour=BLUE)], across, Axis("Memory rows")),
                 Panel([Series(ends, accuracy, colour=GREEN)], across, Axis("Correct", (0, 1.04))),
             ]
         )
@@ -82,7 +84,9 @@ class TreeTrace(Trace):
             return means, [1.0] + [None] * (depth + 1)
         total = kernel.accumulate(worths, depth, best, self.rule.beta)
         running = [0.0, *worths[: depth + 2].tolist()]
-        return means, [None if mean == -np.inf else (running[b + 1] - running[b]) / total for b, mean in enumerate(means)]
+        return means, [
+            None if mean == -np.inf else (running[b + 1] - running[b]) / total for b, mean in enumerate(means)
+        ]
 
     def frame(self, step: int) -> Frame:
         if step == 0:
@@ -99,24 +103,30 @@ class TreeTrace(Trace):
         ]
         rows.append(["Worth (mean)", *(f"{worths[b]:.2f}" for b in allowed)])
         rows.append(["Probability", *(f"{chances[b]:.3f}" for b in allowed)])
-        reasons: list[Grid | str] = [Grid((f"Row, before “{word}”", *map(_name, allowed)), rows, len(rows) - 1)]
+        reasons: list[Grid | str] = [Grid((f"Row, before “{word}”", *(_name(b).replace("attach", "att.") for b in allowed)), rows, len(rows) - 1)]
         if len(allowed) == 1:
             reasons.append(f"At {self.rule.longest} words a border is forced.")
         else:
             drawn = uniform(self.run.key, step - 1)
-            reasons.append(f"p ∝ exp({self.rule.beta:g} × worth). The draw, {drawn:.3f}, falls on “{_name(behaviour)}”.")
+            reasons.append(
+                f"p ∝ exp({self.rule.beta:g} × worth). The draw, {drawn:.3f}, falls on “{_name(behaviour)}”."
+            )
         placed = numbered(tree, start)
         choice = Choice(placed, at, chances, behaviour, attached(placed, at, behaviour) if behaviour else placed)
         ended = trial + (behaviour == 0)
-        seen: dict[str, Any] = {"span": (start, at + 1), "borders": self.borders[max(ended - 60, 0) : ended].tolist()}
+        seen: dict[str, Any] = {"span": (start, at + bool(behaviour)), "borders": self.borders[max(ended - 60, 0) : ended].tolist()}
         title = f"Trial {trial + 1:,}: next word “{word}”"
         if behaviour:
             outcome = f"Attached to “{self._text(spine(tree)[-behaviour])}”"
             return Frame(title, outcome, "plain", reasons, choice=choice, **seen)
         reasons.append(self._changes(trial))
         if self.run.correct[trial]:
-            return Frame(title, f"Border, a whole sentence: reward {self.rule.reward:g}", "good", reasons, choice=choice, **seen)
-        return Frame(title, f"Border, not a sentence: penalty {self.rule.penalty:g}", "bad", reasons, choice=choice, **seen)
+            return Frame(
+                title, f"Border, a whole sentence: reward {self.rule.reward:g}", "good", reasons, choice=choice, **seen
+            )
+        return Frame(
+            title, f"Border, not a sentence: penalty {self.rule.penalty:g}", "bad", reasons, choice=choice, **seen
+        )
 
     def _changes(self, trial: int) -> Grid:
         rows = []

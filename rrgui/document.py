@@ -1,0 +1,60 @@
+"""The open study, with its undo history."""
+
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core.study import Study
+
+HISTORY = 200
+GESTURE = 1.0  # seconds within which changes to one setting are undone together
+
+
+class Document(QObject):
+    changed = Signal()
+    opened = Signal()  # a whole other study; sent before `changed`
+
+    def __init__(self, study: Study, parent: QObject) -> None:
+        super().__init__(parent)
+        self.open(study, None, "study")
+
+    def open(self, study: Study, path: Path | None, name: str, saved: bool = True) -> None:
+        """`path` is where Save writes: None for a bundled study."""
+        self.study, self.path, self.name = study, path, name
+        self.saved = study if saved else None
+        self.past: list[Study] = []
+        self.future: list[Study] = []
+        self._gesture: tuple[object, float] = (None, 0)
+        self.opened.emit()
+        self.changed.emit()
+
+    @property
+    def modified(self) -> bool:
+        return self.saved is None or self.study.digest != self.saved.digest
+
+    def mark_saved(self, path: Path) -> None:
+        self.saved, self.path, self.name = self.study, path, path.stem
+        self.changed.emit()
+
+    def edit(self, study: Study, gesture: object = None) -> None:
+        """Quick edits with the same `gesture`, such as a drag, make one step of the history."""
+        if study.digest == self.study.digest:
+            return
+        now = time.monotonic()
+        if gesture is None or gesture != self._gesture[0] or now - self._gesture[1] > GESTURE:
+            self.past = [*self.past[1 - HISTORY :], self.study]
+        self.study, self.future, self._gesture = study, [], (gesture, now)
+        self.changed.emit()
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def _travel(self, source: list[Study], target: list[Study]) -> None:
+        if source:
+            target.append(self.study)
+            self.study, self._gesture = source.pop(), (None, 0)
+            self.changed.emit()

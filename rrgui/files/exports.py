@@ -1,0 +1,102 @@
+"""Exports, written in the background, one after another."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import or_
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from core.export.csvfile import write_csv
+from core.export.drawing import rendered, write_figure
+from core.export.folder import export_all, export_stimuli
+from core.report import report
+from core.run import run
+from core.saving import numbered
+from core.sheets import Report, Sheet
+from core.work import Work
+from rrgui.files.studies import ask_where, finish_typing
+from rrgui.session import Session
+
+FIGURES = {"PDF (*.pdf)": ".pdf", "SVG (*.svg)": ".svg", "PNG, 300 dpi (*.png)": ".png"}
+
+
+class Exports(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self.window, self.session = window, session
+        self.worker = session.workers.new("Exporting")
+        self._queue: deque[tuple[Callable[[Work], Any], Callable[[Any], object]]] = deque()
+        self.worker.changed.connect(self._next)
+
+    def _start(self, job: Callable[[Work], Any], done: Callable[[Any], object]) -> None:
+        self._queue.append((job, done))
+        self._next()
+
+    def _next(self) -> None:
+        if self._queue and not self.worker.busy:
+            self.worker.submit(*self._queue.popleft())
+
+    def _write(self, path: Path, job: Callable[[Work], Any]) -> None:
+        self._start(job, lambda _: self.session.said.emit(f"Exported {path}"))
+
+    def offer(self, menu: QMenu, showing: Report) -> None:
+        """Adds what can be done with the figures and tables on screen."""
+        for action, verb, sheets in (
+            ("save", "Save figure: {}…", showing.figures),
+            ("copy", "Copy figure: {}", showing.figures),
+            ("csv", "Save table: {}…", showing.tables),
+        ):
+            for name, sheet in sheets.items():
+                menu.addAction(verb.format(sheet.title), partial(self.sheet, action, name, sheet))
+
+    def first_of(self, action: str, showing: Report) -> None:
+        if sheets := showing.tables if action == "csv" else showing.figures:
+            self.sheet(action, *next(iter(sheets.items())))
+
+    def sheet(self, action: str, name: str, sheet: Sheet) -> None:
+        name = f"{self.session.document.name}-{name}"
+        if action == "copy":
+            self._start(lambda _: QImage.fromData(rendered(sheet.make(), "png")[0]), self._copied)
+        elif action == "save" and (path := ask_where(self.window, "Save the figure", name, FIGURES)):
+            self._write(path, lambda _: write_figure(path, sheet.make()))
+        elif action == "csv" and (
+            table := ask_where(self.window, "Save the table", f"{name}.csv", {"CSV (*.csv)": ".csv"})
+        ):
+            self._write(table, lambda _: write_csv(table, sheet.make()))
+
+    def _copied(self, picture: QImage) -> None:
+        QApplication.clipboard().setImage(picture)
+        self.session.said.emit("Copied the figure")
+
+    def _new_folder(self, title: str, suffix: str) -> Path | None:
+        """Inside the one that the user picks, so that nothing is ever replaced."""
+        finish_typing()
+        if parent := QFileDialog.getExistingDirectory(self.window, title):
+            return next(
+                path for path in numbered(Path(parent) / f"{self.session.document.name}-{suffix}") if not path.exists()
+            )
+        return None
+
+    def everything(self) -> None:
+        if not (folder := self._new_folder("Export all into a new folder inside", "results")):
+            return
+        session = self.session
+        study, earlier, watched = session.study, session.results, session.watched
+        explored = [make() for make in session.explored.values()]
+        others = [watched._replace(model=model) for model in study.models if model is not watched.model]
+
+        def job(work: Work) -> None:
+            found = report(run(study, work, earlier), watched, *others)
+            export_all(study, reduce(or_, explored, found), folder, work)
+
+        self._write(folder, job)
+
+    def stimuli(self) -> None:
+        if folder := self._new_folder("Export the stimuli into a new folder inside", "stimuli"):
+            watched = self.session.watched
+            self._write(folder, lambda _: export_stimuli(watched, folder))

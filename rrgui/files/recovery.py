@@ -1,0 +1,93 @@
+"""Keeps a copy of unsaved work, and offers it back after a crash."""
+
+import secrets
+import shutil
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from core.errors import InputError
+from core.saving import explained
+from core.study import Study
+from core.studyfile import load, save
+from core.work import Work
+from rrgui.files.studies import Button, ask
+from rrgui.session import Session
+
+COPY, ORIGIN = "unsaved.toml", "origin.txt"
+
+
+def _lock(folder: Path) -> QLockFile:
+    """Free once the process that holds it has gone."""
+    lock = QLockFile(str(folder.with_suffix(".lock")))
+    lock.setStaleLockTime(0)
+    return lock
+
+
+class Recovery(QObject):
+    """Every window has a folder of its own, which it locks while it lives and removes when it closes."""
+
+    def __init__(self, window: QWidget, session: Session, home: Path) -> None:
+        super().__init__(window)
+        self.window, self.session, self.home = window, session, home
+        self.folder = home / secrets.token_hex(8)
+        self.lock, self.writer = _lock(self.folder), session.workers.new()
+        self._soon = QTimer(self, singleShot=True, interval=1000)
+        self._soon.timeout.connect(self._keep)
+        session.document.changed.connect(self._changed)
+
+    def _changed(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _keep(self) -> None:
+        document = self.session.document
+        origin = f"{document.name}\n{document.path or ''}"
+        self.writer.submit(partial(self._write, document.study if document.modified else None, origin), lambda _: None)
+
+    def _write(self, study: Study | None, origin: str, _: Work) -> None:
+        with explained(self.folder):
+            if study is None:
+                (self.folder / COPY).unlink(missing_ok=True)
+                return
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if not self.lock.isLocked():
+                self.lock.tryLock(0)
+            (self.folder / ORIGIN).write_text(origin, encoding="utf-8")
+            save(study, self.folder / COPY)
+
+    def offer(self) -> None:
+        """The newest work that a crash left behind; any other is offered at a later start."""
+        for copy in sorted(self.home.glob(f"*/{COPY}"), key=lambda path: -path.stat().st_mtime):
+            lock = _lock(copy.parent)
+            if not lock.tryLock(0):
+                continue
+            try:
+                study = load(copy)
+            except InputError as error:
+                self.session.workers.failed.emit(
+                    InputError(f"Unsaved work in {copy.parent} cannot be restored: {error}")
+                )
+            else:
+                self._offer(study, copy.parent, lock)
+            if lock is not self.lock:
+                lock.unlock()
+            return
+
+    def _offer(self, study: Study, folder: Path, lock: QLockFile) -> None:
+        name, _, path = (folder / ORIGIN).read_text(encoding="utf-8").partition("\n")
+        question = f"rrgui stopped before your changes to “{name}” were saved. Open them again?"
+        answer = ask(self.window, question, Button.Open | Button.Discard | Button.Cancel)
+        if answer == Button.Open:
+            self.folder, self.lock = folder, lock
+            self.session.document.open(study, Path(path) if path else None, name, saved=False)
+        elif answer == Button.Discard:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def close(self) -> None:
+        """Call it once the writer has stopped."""
+        self._soon.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.lock.unlock()

@@ -1,0 +1,145 @@
+"""An editor for each type of setting. All have `show_value`, and call back with what the user enters."""
+
+import re
+from collections.abc import Callable
+from typing import Any, get_args, get_origin
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSlider, QWidget
+
+from core.settings import Spec
+from rrgui.views.style import RIGHT, Choice, row
+
+Enter = Callable[[Any], object]
+
+
+def typed_number(text: str, whole: bool) -> Any:
+    """10,000 or 0,5 as a number. What is not one stays text, for the setting's own check to refuse by name."""
+    bare = re.sub(r"[\s,_](?=\d{3}(?!\d))", "", text) if whole else text.replace(",", ".")
+    try:
+        return int(bare) if whole else float(bare.replace("−", "-"))
+    except ValueError:
+        return text
+
+
+class Line(QLineEdit):
+    def __init__(self, name: str, enter: Enter) -> None:
+        super().__init__(accessibleName=name)
+        self._enter = enter
+        self.editingFinished.connect(self._finished)
+
+    def _finished(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self._enter(self.text().strip())
+
+    def show_value(self, value: Any) -> None:
+        text = (
+            " ".join(map(str, value))
+            if isinstance(value, tuple)
+            else f"{value:.10g}"
+            if isinstance(value, float)
+            else str(value)
+        )
+        if text != self.text() and not self.isModified():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+
+class Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # so that scrolling the panel changes no setting
+
+
+class Number(QWidget):
+    def __init__(self, spec: Spec, enter: Enter) -> None:
+        super().__init__()
+        assert spec.scale
+        self.scale = scale = spec.scale
+        notches = int(min(scale.high - scale.low, 1000)) if scale.whole and not scale.log else 1000
+        self.slider = Slider(Qt.Orientation.Horizontal, maximum=notches, accessibleName=spec.title)
+        self.slider.setSingleStep(max(notches // 100, 1))
+        self.slider.setPageStep(max(notches // 10, 1))
+        self.slider.valueChanged.connect(lambda notch: enter(scale.value(notch / notches, 3)))
+        self.number = Line(spec.title, lambda text: enter(typed_number(text, scale.whole)))
+        self.number.setAlignment(RIGHT)
+        self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000123") + 10)
+        self.setLayout(row((self.slider, 1), self.number))
+
+    def show_value(self, value: float) -> None:
+        self.number.show_value(value)
+        if self.scale.value(self.slider.value() / self.slider.maximum(), 3) != value:
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(self.scale.share(value) * self.slider.maximum()))
+
+
+class Options(Choice):
+    def __init__(self, spec: Spec, enter: Enter) -> None:
+        super().__init__(spec.title, enter)
+        self.spec = spec
+
+    def show_value(self, value: Any) -> None:
+        self.offer(self.spec.choices, value)
+
+
+class Tick(QCheckBox):
+    def __init__(self, name: str, enter: Enter) -> None:
+        super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: enter(self.isChecked()))
+
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
+
+
+class Text(QPlainTextEdit):
+    """Enters its text after a pause in typing, and on losing the focus."""
+
+    def __init__(self, name: str, enter: Enter, lines: int, hint: str = "") -> None:
+        super().__init__(accessibleName=name, placeholderText=hint, tabChangesFocus=True)
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
+        self.setAcceptDrops(False)
+        self._enter = enter
+        self._known: object = None  # the value that the text stands for
+        self._pause = QTimer(self, singleShot=True, interval=350)
+        self._pause.timeout.connect(self.flush)
+        self.textChanged.connect(self._pause.start)
+
+    def flush(self) -> None:
+        self._pause.stop()
+        self._known = self.value()
+        self._enter(self._known)
+
+    def value(self) -> object:
+        return self.toPlainText()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if self._pause.isActive():
+            self.flush()
+        super().focusOutEvent(event)
+
+    def show_value(self, value: str | tuple[str, ...]) -> None:
+        if value != self._known:
+            self._known = value
+            self.setPlainText(value if isinstance(value, str) else "\n".join(value))
+            self._pause.stop()
+
+
+class Lines(Text):
+    def value(self) -> object:
+        return tuple(filter(None, map(str.strip, self.toPlainText().split("\n"))))
+
+
+def editor(spec: Spec, enter: Enter) -> Any:
+    if spec.choices:
+        return Options(spec, enter)
+    if spec.scale:
+        return Number(spec, enter)
+    if spec.type is bool:
+        return Tick(spec.title, enter)
+    if get_origin(spec.type) is not tuple:
+        return Line(spec.title, enter)
+    if get_args(spec.type)[0] is str:
+        return Lines(spec.title, enter, 4, "Empty: they are generated")
+    return Line(spec.title, lambda text: enter(text.replace(",", " ").split()))

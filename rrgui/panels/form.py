@@ -1,0 +1,63 @@
+"""A form made from a declaration of settings."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
+
+from core.errors import InputError
+from core.settings import Settings, specs
+from rrgui.panels.fields import editor
+from rrgui.views.style import Note, tip
+
+
+def rows() -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=8, verticalSpacing=3)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setContentsMargins(0, 0, 0, 0)
+    return layout
+
+
+class Form(QWidget):
+    """`apply(key, value)` makes an edit, or raises InputError, whose message then stands under the field."""
+
+    def __init__(
+        self, kind: type[Settings], apply: Callable[[str, Any], object], keys: Iterable[str] | None = None
+    ) -> None:
+        super().__init__()
+        self.apply, self.rows = apply, rows()
+        self.editors: dict[str, Any] = {}
+        self.notes: dict[str, Note] = {}
+        self.setLayout(self.rows)
+        for key in specs(kind) if keys is None else keys:
+            spec = specs(kind)[key]
+            self.editors[key], self.notes[key] = editor(spec, partial(self.enter, key)), Note()
+            label = QLabel(spec.title, buddy=self.editors[key], minimumWidth=118)
+            for part in (label, self.editors[key]):
+                part.setToolTip(tip(f"{spec.help} In a study file: {key}"))
+            self.rows.addRow(label, self.editors[key])
+            self.rows.addRow(self.notes[key])
+
+    def enter(self, key: str, value: Any) -> None:
+        try:
+            self.apply(key, value)
+        except InputError as error:
+            self._note(key, error, bad=True)
+        else:
+            if self.notes[key].property("bad"):
+                self._note(key, "")
+
+    def _note(self, key: str, text: object, bad: bool = False) -> None:
+        self.notes[key].say(text, bad)
+        self.rows.setRowVisible(self.notes[key], bool(text))
+
+    def show_values(self, settings: Settings, idle: Mapping[str, str] | None = None) -> None:
+        """Hides the settings that others have switched off, and says why the `idle` ones make no difference."""
+        unused = settings.unused()
+        for key, field in self.editors.items():
+            field.show_value(getattr(settings, key))
+            if self.rows.isRowVisible(field) == (key in unused):
+                self.rows.setRowVisible(field, key not in unused)
+            reason = (idle or {}).get(key) if key not in unused else None
+            self._note(key, f"No effect: {reason}." if reason else "")

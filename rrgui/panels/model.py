@@ -1,0 +1,89 @@
+"""The study's models, and the settings of the watched one."""
+
+from functools import partial
+from itertools import count
+from typing import Any
+
+from PySide6.QtWidgets import QInputDialog, QMenu
+
+from core.models import FAMILIES
+from core.models.base import Model
+from rrgui.panels.base import Panel
+from rrgui.panels.form import Form
+from rrgui.session import Session
+from rrgui.views.style import Choice, box, button, holding, row, tip
+
+
+class ModelPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.forms: dict[type[Model], Form] = {}
+        self.models = Choice("Model", lambda label: session.watch(model=label))
+        menu = QMenu(self)
+        self.change_menu, self.add_menu = menu.addMenu("Change to"), menu.addMenu("Add")
+        for family in FAMILIES:
+            for submenu, act in ((self.change_menu, self.change), (self.add_menu, self.add)):
+                for label, settings in (family.variants or {"": {}}).items():
+                    name = f"{family.title}: {label}" if label else family.title
+                    entry = {"label": label} | settings
+                    submenu.addAction(name.replace("&", "&&"), partial(self._with_new, act, family, entry))
+        menu.addAction("Duplicate", lambda: session.attempt(lambda: self.add(self.model)))
+        menu.addAction("Rename…", self._ask_name)
+        self.remove_action = menu.addAction("Remove", self.remove)
+        manage = button("Change or add", "Change, add, duplicate, rename or remove a model.")
+        manage.setMenu(menu)
+        self.reset = button("Reset to published", "Goes back to the published values.", lambda: self._put(self.model.published()))
+        self.stack = box()
+        self.buttons = holding(row(manage, self.reset))
+        self.hold(box(self.models, self.stack, None, spacing=4))
+
+    @property
+    def model(self) -> Model:
+        return self.session.watched.model
+
+    def _with_new(self, act: Any, family: type[Model], entry: dict[str, Any]) -> None:
+        self.session.attempt(lambda: act(family.parse(entry)))
+
+    def _put(self, model: Model, gesture: object = None) -> None:
+        self.session.document.edit(self.session.study.with_model(self.model.called, model), gesture)
+
+    def _edit(self, key: str, value: Any) -> None:
+        self._put(self.model.replace(**{key: value}), key)
+
+    def _named_apart(self, model: Model, others: list[Model]) -> Model:
+        taken = {other.called for other in others}
+        if model.called not in taken:
+            return model
+        return model.replace(label=next(label for n in count(2) if (label := f"{model.called} {n}") not in taken))
+
+    def add(self, model: Model) -> None:
+        models = list(self.session.study.models)
+        model = self._named_apart(model, models)
+        self.session.edit(models=[*models, model])
+        self.session.watch(model=model.called)
+
+    def change(self, model: Model) -> None:
+        self._put(self._named_apart(model, [other for other in self.session.study.models if other is not self.model]))
+
+    def remove(self) -> None:
+        self.session.edit(models=[model for model in self.session.study.models if model is not self.model])
+
+    def _ask_name(self) -> None:
+        label, agreed = QInputDialog.getText(
+            self, "Rename", "The model's name in tables and figures:", text=self.model.called
+        )
+        if agreed:
+            self.session.attempt(lambda: self._edit("label", label.strip()))
+
+    def catch_up(self) -> None:
+        model, models, preview = self.model, self.session.study.models, self.session.preview
+        self.models.offer({m.called: f"{m.label} ({m.title})" if m.label else m.title for m in models}, model.called)
+        self.models.setToolTip(tip(f"{model.summary} {model.citation}"))
+        self.remove_action.setEnabled(len(models) > 1)
+        self.reset.setEnabled(model != model.published())
+        if type(model) not in self.forms:
+            self.forms[type(model)] = Form(type(model), self._edit)
+            self.stack.addWidget(self.forms[type(model)])
+        for family, form in self.forms.items():
+            form.setVisible(family is type(model))
+        self.forms[type(model)].show_values(model, model.idle(preview.material) if preview else None)

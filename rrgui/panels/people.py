@@ -1,0 +1,104 @@
+"""People's results: a table, and which of its columns hold what."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QLabel
+
+from core.errors import InputError
+from core.inputs.attachment import Attachment
+from core.inputs.sheet import heading
+from core.people import COLUMNS, People
+from core.results import matched
+from core.settings import specs
+from core.sheets import Table, column
+from core.study import Study
+from core.work import Work
+from rrgui.panels.base import TABLES, Panel
+from rrgui.panels.form import Form, rows
+from rrgui.session import Session
+from rrgui.views.style import Choice, Note, box, button, holding, row, tip
+from rrgui.views.table import TableView
+
+EMPTY = "Open a CSV or Excel file with a row for each trial, each person or each condition, to compare."
+
+
+class Reading(NamedTuple):
+    """The top of the table, and how it was understood."""
+
+    head: Table
+    summary: str
+    bad: bool
+
+
+class PeoplePanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.opener, self._reader = session.workers.new("Reading"), session.workers.new()
+        self._read: tuple = ()
+        self.summary, self.head = Note(), TableView("The top of the table", session.workers.new())
+        self.head.setFixedHeight(104)
+        self.remove = button("Remove", "Takes these people out of the study.", lambda: session.edit(people=None))
+        self.columns, pickers = {}, rows()
+        for key in COLUMNS:
+            spec = specs(People)[key]
+            self.columns[key] = Choice(spec.label, partial(self._edit, key))
+            self.columns[key].setToolTip(tip(spec.help))
+            pickers.addRow(QLabel(spec.label, minimumWidth=118), self.columns[key])
+        self.form = Form(People, self._edit, [key for key in specs(People) if key not in COLUMNS])
+        self.details = holding(box(self.head, pickers, self.form, spacing=3))
+        opening = button("Open results…", "Reads people's results from a CSV or Excel file.", self.ask)
+        self.hold(box(row(opening, self.remove, None), self.summary, self.details, None))
+
+    def ask(self) -> None:
+        if path := self.ask_file("Open people's results", TABLES):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        self.opener.submit(
+            lambda _: People.guessed(Attachment.read(path)), lambda people: self.session.edit(people=people)
+        )
+
+    def _edit(self, key: str, value: Any) -> None:
+        if people := self.session.study.people:
+            self.session.edit(key, people=people.replace(**{key: value}))
+
+    def catch_up(self) -> None:
+        study = self.session.study
+        self.details.setVisible(study.people is not None)
+        self.remove.setEnabled(study.people is not None)
+        if not study.people:
+            self._reader.abandon()
+            self._read = ()
+            self.summary.say(EMPTY)
+        elif self._read != (key := (study.people.digest, [condition.title for condition in study.conditions])):
+            self._read = key
+            self.form.show_values(study.people)
+            self._reader.submit(
+                partial(_reading, study), partial(self._show, study.people), partial(self.summary.say, bad=True)
+            )
+
+    def _show(self, people: People, reading: Reading) -> None:
+        self.summary.say(reading.summary, reading.bad)
+        self.head.show_table(lambda: reading.head)
+        for key, choice in self.columns.items():
+            wanted = getattr(people, key)
+            named = [name for name in reading.head if heading(name) == heading(wanted)]
+            choice.offer(
+                {"": "—"} | {name: name for name in reading.head}, wanted if wanted in named else "".join(named[:1])
+            )
+
+
+def _reading(study: Study, _: Work) -> Reading:
+    assert study.people
+    header, *body = study.people.table()[:21]
+    head = {name: column([line.cell(at) for line in body]) for at, name in enumerate(header.cells[:300]) if name}
+    try:
+        groups, (found, notes) = study.people.read().groups, matched(study)
+    except InputError as error:
+        return Reading(head, str(error), True)
+    people = sum(group.n for group in groups.values())
+    who = f"{people:,.0f} people" if people == people else "means"
+    summary = f"{study.people.file.name}: {who} in {len(groups)} condition{'s' * (len(groups) > 1)}."
+    return Reading(head, " ".join([summary, *notes]), not found)

@@ -1,0 +1,34 @@
+"""Which condition and participant are watched."""
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QLabel, QSpinBox, QWidget
+
+from rrgui.session import Session
+from rrgui.views.style import Choice, row, tip
+
+
+class Picker(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.caption = session, QLabel("Condition")
+        self.condition = Choice("Watched condition", lambda title: session.watch(condition=title))
+        self.condition.setMinimumContentsLength(22)
+        self.number = QSpinBox(minimum=1, keyboardTracking=False, accessibleName="Watched participant", minimumWidth=70)
+        self.number.setToolTip(
+            tip("The participant to step through: the very one that the results list under this number.")
+        )
+        self.number.valueChanged.connect(lambda number: session.watch(number=number))
+        self.number.editingFinished.connect(self.number.clearFocus)
+        self.setLayout(row(None, self.caption, self.condition, QLabel("  Participant"), self.number))
+        session.changed.connect(self._show)
+
+    def _show(self) -> None:
+        study, (model, condition, number) = self.session.study, self.session.watched
+        titles = {experiment.name: experiment.title or experiment.name for experiment in study.experiments}
+        names = {c.title: " = ".join(filter(None, (titles.get(c.experiment), c.value))) for c in study.conditions}
+        self.condition.offer(names, condition.title)
+        for part in (self.caption, self.condition):
+            part.setVisible(len(names) > 1)
+        with QSignalBlocker(self.number):
+            self.number.setMaximum(study.size(model))
+            self.number.setValue(number)

@@ -1,0 +1,38 @@
+"""The start of a stream as text, with its words and pauses marked."""
+
+import html
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTextEdit
+
+from core.sheets import BLUE
+from core.streams.stream import Stream
+from rrgui.views.style import colour
+
+UNITS = 160
+
+
+class StreamPreview(QTextEdit):
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, accessibleName="Preview of the stream", focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 8)
+        self.stream: Stream | None = None
+
+    def show_stream(self, stream: Stream | None) -> None:
+        if stream is self.stream:
+            return
+        self.stream, parts = stream, []
+        if stream:
+            stop = min(len(stream), UNITS)
+            starts = np.arange(stop) if stream.word_starts is None else stream.word_starts[:stop]
+            cuts = [*starts[starts < stop].tolist(), stop]
+            shade = (
+                "" if stream.word_starts is None else f"background:{colour(BLUE, 0.2).name(QColor.NameFormat.HexArgb)}"
+            )
+            for start, end in pairwise(cuts):
+                word = html.escape(stream.text(start, end)[:200]).replace(" ", "&nbsp;")
+                parts.append(f"<span style='{shade}'>{word}</span>{'&nbsp;&nbsp;<b>‖</b>' * bool(stream.opens[end])}")
+        self.setHtml(("&nbsp; " if stream and stream.word_starts is not None else " ").join(parts))

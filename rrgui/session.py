@@ -1,0 +1,156 @@
+"""Keeps results in step with the open study, and knows which participant is being watched."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from core.errors import InputError
+from core.report.figures import Target
+from core.results import Results
+from core.run import Participant, run
+from core.sheets import Report, Table
+from core.streams.audit import audit
+from core.streams.design import Design
+from core.streams.material import Material
+from core.streams.testing import Testing
+from core.study import Study
+from core.work import Work
+from rrgui.document import Document
+from rrgui.worker import Workers
+
+
+class Preview(NamedTuple):
+    """The watched participant's stream and test."""
+
+    design: Design
+    material: Material
+    counts: dict[str, int | None]
+    audit: Table
+    remarks: list[str]
+    problem: InputError | None  # with the test, if only the stream could be made
+
+
+class Session(QObject):
+    changed = Signal()  # the study, or who is watched
+    results_changed = Signal()  # or whether they are current
+    preview_changed = Signal()
+    said = Signal(str)  # something for the status bar
+    step_requested = Signal()
+
+    def __init__(self, study: Study, parent: QObject) -> None:
+        super().__init__(parent)
+        self.document, self.workers = Document(study, self), Workers(self)
+        self.results: Results | None = None
+        self.preview: Preview | None = None
+        self.run_problem: InputError | None = None
+        self.preview_problem: InputError | None = None
+        self.explored: dict[str, Callable[[], Report]] = {}  # the fit's and the sweep's, while they match the study
+        self.runner = self.workers.new("Running", patience=0.15)
+        self._previewer = self.workers.new(patience=0.1)
+        self._target, self._model_at = Target("", "", 1), 0
+        self._ran = ""
+        self._previewed: tuple = ()
+        self.document.opened.connect(self._forget)
+        self.document.changed.connect(self._follow)
+        self.runner.changed.connect(self._settled)
+
+    @property
+    def study(self) -> Study:
+        return self.document.study
+
+    @property
+    def watched(self) -> Participant:
+        """The nearest that the study has to the participant last asked for."""
+        study, (label, title, number) = self.study, self._target
+        model = next(
+            (m for m in study.models if m.called == label), study.models[min(self._model_at, len(study.models) - 1)]
+        )
+        usual = next(
+            (c for c in study.conditions if c.design.source.digest == study.stream.digest), study.conditions[0]
+        )
+        condition = next((c for c in study.conditions if c.title == title), usual)
+        return Participant(model, condition, min(number, study.size(model)))
+
+    @property
+    def current(self) -> bool:
+        """Whether the results, finished or not, are those of the study as it is now."""
+        return self.results is not None and self.results.study.digest == self.study.digest
+
+    @property
+    def problem(self) -> InputError | None:
+        return self.preview_problem or self.run_problem
+
+    def edit(self, gesture: object = None, **changes: Any) -> None:
+        """Raises InputError, and changes nothing, if the study cannot be like that."""
+        self.document.edit(self.study.revised(**changes), gesture)
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """For an action with no field beside which to explain a refusal."""
+        try:
+            action()
+        except InputError as error:
+            self.workers.failed.emit(error)
+
+    def watch(self, **changes: Any) -> None:
+        """Takes any of Target's fields."""
+        model, condition, number = self.watched
+        self._target = Target(model.called, condition.title, number)._replace(**changes)
+        self._follow()
+
+    def step_through(self, target: Target) -> None:
+        self.watch(**target._asdict())
+        self.step_requested.emit()
+
+    def rerun(self) -> None:
+        self._ran, self.run_problem = self.study.digest, None
+        self.runner.submit(partial(run, self.study, earlier=self.results), self._got, self._run_failed, self._got)
+        self.results_changed.emit()
+
+    def _forget(self) -> None:
+        self.runner.abandon()
+        self.results, self._target, self._model_at, self._ran = None, Target("", "", 1), 0, ""
+
+    def _follow(self) -> None:
+        watched = self.watched
+        self._model_at = self.study.models.index(watched.model)
+        if self._ran != self.study.digest:
+            self.rerun()
+        design = watched.model.adapted(watched.condition.design)
+        if self._previewed != (key := (design.key, design.languages(watched.number - 1))):
+            self._previewed = key
+            self._previewer.submit(partial(_preview, design, key[1]), self._got_preview, self._preview_failed)
+        self.changed.emit()
+
+    def _got(self, results: Results) -> None:
+        self.results = results
+        self.results_changed.emit()
+
+    def _run_failed(self, error: InputError) -> None:
+        self.run_problem = error
+        self.results_changed.emit()
+
+    def _settled(self) -> None:
+        if not self.runner.busy and not (self.current and self.results and self.results.finished):
+            self.results_changed.emit()
+
+    def _got_preview(self, preview: Preview) -> None:
+        self.preview, self.preview_problem = preview, preview.problem
+        self.preview_changed.emit()
+
+    def _preview_failed(self, error: InputError) -> None:
+        self.preview, self.preview_problem = None, error
+        self.preview_changed.emit()
+
+
+def _preview(design: Design, language: int, _: Work) -> Preview:
+    try:
+        material = design.material(language)
+    except InputError as error:
+        if error.section != "test":
+            raise
+        material = replace(design, testing=Testing()).material(language)
+        return Preview(design, material, material.stream.counts(), {}, [], error)
+    return Preview(design, material, material.stream.counts(), *audit(material), None)

@@ -1,0 +1,1 @@
+"""The three tabs, which feed views from the session."""

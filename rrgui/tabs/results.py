@@ -1,0 +1,116 @@
+"""Results: all participants, beside people."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer
+
+from core.report import report
+from core.report.chunking import trees
+from core.report.figures import Target
+from core.results import Results
+from core.run import Participant
+from core.sheets import Report, Sheet
+from core.study import condition_title
+from core.work import Work
+from rrgui.session import Session
+from rrgui.tabs.base import Tab
+from rrgui.views.sheets import ReportView
+from rrgui.views.style import box
+
+BY_MODEL = ("comparison", "scores")  # tables whose selected rows choose the curves
+HINTS = {
+    "conditions": "Click a point to step through a participant.",
+    "participants": "Click a dot to step through that participant.",
+    "trees": "Select rows of the grammar to draw them.",
+}
+
+
+class ResultsTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.view = ReportView("Results", session.workers)
+        self.setLayout(box(self.view, margin=6))
+        self._reporter = session.workers.new(patience=0.1)
+        self._asked: tuple = ()
+        self.shown: Results | None = None
+        self._overdue = QTimer(self, singleShot=True, interval=300)  # so that a quick update does not flicker
+        self._overdue.timeout.connect(self._state)
+        session.results_changed.connect(self.refresh)
+        session.document.opened.connect(self.view.forget_choices)
+        self.view.chosen.connect(self.refresh)
+        self.view.figure.clicked.connect(session.step_through)
+        self.view.table.activated.connect(self._activated)
+        self.view.table.selected.connect(self._selected)
+
+    def _selection(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        """The selected models, and the selected rows of a grammar."""
+        table, rows = self.view.table.table, self.view.table.chosen()
+        by_model = self.view.tables.value in BY_MODEL and "model" in table
+        return tuple(table["model"][rows].tolist()) if by_model else (), tuple(rows) if "parse" in table else ()
+
+    def catch_up(self) -> None:
+        session, results = self.session, self.session.results
+        model, condition, number = watched = session.watched
+        if results is None:
+            self._reporter.abandon()
+            self._asked, self.shown = (), None
+            self.view.show_report(Report())
+        else:
+            if not session.current:  # the nearest that these results have
+                study = results.study
+                model = next((m for m in study.models if m.called == model.called), study.models[0])
+                condition = next((c for c in study.conditions if c.title == condition.title), study.conditions[0])
+                watched = Participant(model, condition, number)
+            if (key := (results, model.called, condition.title, number, self._selection())) != self._asked:
+                same = key[:-1] == self._asked[:-1]
+                self._asked = key
+                self._reporter.submit(partial(_report, results, watched, *key[-1]), partial(self._show, results, same))
+        self._state()
+
+    def _show(self, results: Results, same_tables: bool, made: Report) -> None:
+        if same_tables and self.shown is results and made.tables.keys() == self.view.report.tables.keys():
+            made.tables = self.view.report.tables
+        self.shown = results
+        self.view.show_report(made)
+        self._state()
+
+    def _state(self) -> None:
+        session, shown = self.session, self.shown
+        current = shown is not None and shown.study.digest == session.study.digest
+        finished = current and shown is not None and shown.finished
+        if finished:
+            text, stale = HINTS.get(self.view.figures.value, ""), False
+        elif session.run_problem:
+            text, stale = f"Out of date. {session.run_problem}" if shown else str(session.run_problem), True
+        elif not session.runner.busy and not self._reporter.busy:
+            text, stale = "Cancelled before the end. Run (F5) completes it.", not current
+        else:
+            text, stale = "Still running …" if current else "Updating …", not current and self.sender() is self._overdue
+            if not current and not self._overdue.isActive():
+                self._overdue.start()
+        if current:
+            self._overdue.stop()
+        self.view.show_state(text, stale or (not current and not self.view.table.isEnabled()), finished)
+
+    def _selected(self) -> None:
+        models, rows = self._selection()
+        if rows or (models and "conditions" in self.view.report.figures):
+            self.view.choose(figure="trees" if rows else "conditions")
+        self.refresh()
+
+    def _activated(self, row: dict[str, Any]) -> None:
+        if "model" in row:
+            here = self.session.watched.condition.title
+            condition = condition_title(row["experiment"], row["condition"]) if "condition" in row else here
+            self.session.step_through(Target(row["model"], condition, int(row.get("participant", 1))))
+
+    def showing(self) -> Report:
+        return self.view.showing()
+
+
+def _report(results: Results, watched: Participant, models: tuple[str, ...], rows: tuple[int, ...], _: Work) -> Report:
+    made = report(results, watched, shown=models)
+    if rows and "trees" in made.figures:
+        made.figures["trees"] = Sheet(made.figures["trees"].title, partial(trees, watched, rows))
+    return made

@@ -1,0 +1,177 @@
+"""Step through: one participant, one decision at a time."""
+
+from dataclasses import replace
+from functools import partial
+from threading import Lock
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget, QTabWidget
+
+from core.errors import InputError
+from core.models.trace import Frame, Trace
+from core.report.chunking import tree_panel
+from core.report.figures import ranked_bars
+from core.sheets import Figure, Report, Sheet, Table
+from core.work import Work
+from rrgui.session import Session
+from rrgui.tabs.base import Tab
+from rrgui.views.bars import MemoryBars
+from rrgui.views.decision import DecisionView
+from rrgui.views.plot import FigureView
+from rrgui.views.strip import StreamStrip
+from rrgui.views.style import box, holding, row
+from rrgui.views.table import TableView
+from rrgui.views.transport import Transport
+from rrgui.views.tree import TreeView
+
+PREPARING = "Getting ready …\n\nThe first time that a model runs, it is compiled, which takes a few seconds."
+START = "Press Space to play, or → for one step."
+
+
+class StepTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.trace: Trace | None = None
+        self.frame, self.shown_step = Frame(), 0
+        self._asked: tuple = ()
+        self._loaded_key: tuple = ()
+        self._cursor = Lock()  # frames and tables are made on different threads
+        self.tracer, self._framer = session.workers.new("Tracing", patience=0.1), session.workers.new(patience=0.3)
+        self.strip, self.bars, self.tree, self.decision = StreamStrip(), MemoryBars(), TreeView(), DecisionView()
+        self.table = TableView("Memory", session.workers.new(patience=0.5))
+        self.timeline, self.transport = FigureView("The run over time"), Transport()
+        self.picture, self.memory = (
+            QStackedWidget(),
+            QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South),
+        )
+        self.picture.addWidget(self.bars)
+        self.picture.addWidget(self.tree)
+        self.memory.addTab(self.picture, "Memory")
+        self.memory.addTab(holding(box(row(None, self.table.search), self.table)), "All of memory")
+        self.memory.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        reasons = QScrollArea(
+            widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        reasons.setAccessibleName("This decision")
+        reasons.setWidget(self.decision)
+        middle = QSplitter(objectName="step across", childrenCollapsible=False)
+        middle.addWidget(self.memory)
+        middle.addWidget(reasons)
+        middle.setSizes([560, 440])
+        whole = QSplitter(Qt.Orientation.Vertical, objectName="step down", childrenCollapsible=False)
+        whole.addWidget(middle)
+        whole.addWidget(self.timeline)
+        whole.setSizes([735, 265])
+        self.setLayout(box(self.strip, (whole, 1), self.transport, margin=6))
+        self._listing = QTimer(self, singleShot=True, interval=120)
+        self._listing.timeout.connect(self._list_memory)
+        self.memory.currentChanged.connect(self._list_memory)
+        self.transport.moved.connect(self._moved)
+        self.timeline.scrubbed.connect(lambda time: self.transport.go(self.trace.step_at(time) if self.trace else 0))
+        self.tracer.changed.connect(self._tracing_changed)
+        session.document.opened.connect(self._start_over)
+        self._clear(PREPARING)
+
+    def _start_over(self) -> None:
+        self.transport.pause()
+        self.tracer.abandon()
+        self._asked = ()
+        self._clear(PREPARING)
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self.transport.pause()
+
+    def catch_up(self) -> None:
+        watched = self.session.watched
+        key = (watched.model.name, watched.model.digest, watched.condition.design.key, watched.number)
+        if key != self._asked:
+            if key[:1] != self._asked[:1]:
+                self.tracer.abandon()
+                self._clear(PREPARING)
+            self._asked = key
+            self.tracer.submit(lambda _: watched.trace(), partial(self._loaded, key), self._refused)
+
+    def _tracing_changed(self) -> None:
+        """A trace that is being replaced is greyed out, if that takes long enough to matter."""
+        if self.tracer.busy:
+            QTimer.singleShot(300, self, self._dim)
+        elif self._asked and self._asked != self._loaded_key:
+            self._asked = ()
+            self._clear("Cancelled. Run (F5) starts again.")
+
+    def _dim(self) -> None:
+        if self.tracer.busy and self.trace:
+            self.decision.show_frame(Frame("Updating …", reasons=["What is shown is from before the last change."]))
+
+    def _clear(self, message: str) -> None:
+        self.trace, self.frame, self._loaded_key = None, Frame(), self._asked
+        self._framer.abandon()
+        self.transport.load(None)
+        self.strip.show_stream(None)
+        self.picture.setCurrentWidget(self.bars)
+        self.bars.show_bars((), "", message)
+        self.decision.show_frame(Frame(""))
+        self.timeline.show_figure(Figure([]))
+        self.table.show_table(dict)
+
+    def _refused(self, error: InputError) -> None:
+        self.transport.pause()
+        self._clear(str(error))
+
+    def _loaded(self, key: tuple, trace: Trace) -> None:
+        self.trace, self._loaded_key = trace, key
+        self._framer.abandon()
+        self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
+        self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
+        self.strip.show_stream(trace.stream, trace.marked)
+        # The box under the timeline already names its unit.
+        self.timeline.show_figure(Figure([replace(p, x=replace(p.x, label="")) for p in trace.timeline.panels]))
+        self.transport.load(trace)
+
+    def _moved(self) -> None:
+        if trace := self.trace:
+            self._framer.submit(partial(self._make_frame, trace, self.transport.step), self._show)
+
+    def _make_frame(self, trace: Trace, step: int, _: Work) -> tuple[Trace, int, Frame]:
+        with self._cursor:
+            return trace, step, trace.frame(step)
+
+    def _show(self, made: tuple[Trace, int, Frame]) -> None:
+        trace, step, frame = made
+        if trace is not self.trace:
+            return
+        self.frame, self.shown_step = frame, step
+        self.strip.show_frame(frame)
+        self.decision.show_frame(frame if step else Frame(frame.title, reasons=[self.session.watched.model.summary]))
+        self.timeline.show_cursor(trace.time(step))
+        if trace.quantity:
+            self.bars.show_bars(frame.bars, trace.quantity, "Memory is empty." if step else START)
+        else:
+            self.tree.show_choice(frame.choice, trace.stream, START)
+        if self.memory.currentIndex() and not self._listing.isActive():
+            self._listing.start()
+
+    def _memory(self, trace: Trace, step: int) -> Table:
+        with self._cursor:
+            return trace.memory(step)
+
+    def _list_memory(self) -> None:
+        if self.trace and self.memory.currentIndex():
+            self.table.show_table(partial(self._memory, self.trace, self.shown_step))
+
+    def showing(self) -> Report:
+        trace, frame, watched, found = self.trace, self.frame, self.session.watched, Report()
+        if trace and not self.tracer.busy:
+            if frame.choice:
+                tree = frame.choice.result
+                found.figures["tree"] = Sheet(
+                    "Tree", lambda: Figure([tree_panel(tree, lambda at: trace.stream.text(at, at + 1))])
+                )
+            elif frame.bars:
+                found.figures["memory"] = Sheet("Memory", partial(ranked_bars, frame.bars[:25], trace.quantity))
+            if trace.timeline.panels:
+                found.figures["timeline"] = Sheet("The run over time", lambda: trace.timeline)
+            found.tables["memory"] = Sheet("Memory at this step", partial(self._memory, trace, self.shown_step))
+            found.tables["steps"] = Sheet("Every step", lambda: watched.trace().log())
+        return found

@@ -1,0 +1,1 @@
+"""What the user watches. Views draw what they are given and know nothing of the study."""

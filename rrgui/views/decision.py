@@ -1,0 +1,107 @@
+"""The numbers behind the current step."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from core.models.trace import Draw, Frame, Grid
+from core.sheets import BLUE, GREEN, INK, VERMILION
+from rrgui.views.style import LEFT, PAPER, RIGHT, TONES, colour, font, pen
+
+MARGIN = 12
+
+
+class DecisionView(QWidget):
+    """Painted from the top down; it asks for the height it used, so that a scroll area can hold it."""
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="This decision")
+        self.frame, self.y_next = Frame(""), 0.0
+
+    def show_frame(self, frame: Frame) -> None:
+        self.frame = frame
+        self.setAccessibleDescription(f"{frame.title}. {frame.outcome}")
+        self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        frame, self.y_next = self.frame, 10
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(PAPER))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._text(painter, frame.title, font(1.1, bold=True))
+            if frame.outcome:
+                self._outcome(painter, frame)
+            for reason in frame.reasons:
+                self.y_next += 8
+                if isinstance(reason, Draw):
+                    self._draw(painter, reason)
+                elif isinstance(reason, Grid):
+                    self._grid(painter, reason)
+                else:
+                    self._text(painter, reason, font(), 0.8)
+        self.setMinimumHeight(int(self.y_next) + 8)
+
+    def _line(self, tall: float) -> QRectF:
+        self.y_next += tall
+        return QRectF(MARGIN, self.y_next - tall, self.width() - 2 * MARGIN, tall)
+
+    def _text(self, painter: QPainter, text: str, letters: QFont, opacity: float = 1) -> None:
+        painter.setFont(letters)
+        painter.setPen(pen(INK, opacity=opacity))
+        area, text = (
+            QRectF(MARGIN, self.y_next, self.width() - 2 * MARGIN, 200),
+            text if len(text) < 300 else text[:300] + "…",
+        )
+        self.y_next += painter.boundingRect(area, Qt.TextFlag.TextWordWrap, text).height() + 2
+        painter.drawText(area, Qt.TextFlag.TextWordWrap, text)
+
+    def _outcome(self, painter: QPainter, frame: Frame) -> None:
+        self.y_next += 4
+        area = self._line(26)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(TONES[frame.tone], 0.09 if frame.tone == "plain" else 0.22))
+        painter.drawRoundedRect(area, 5, 5)
+        painter.setPen(pen(INK))
+        painter.setFont(font(bold=True))
+        text = painter.fontMetrics().elidedText(frame.outcome, Qt.TextElideMode.ElideRight, int(area.width()) - 16)
+        painter.drawText(area.adjusted(8, 0, 0, 0), LEFT, text)
+
+    def _draw(self, painter: QPainter, draw: Draw) -> None:
+        """A gauge from 0 to 1: the answer is yes if the draw lands on the filled part."""
+        self._text(painter, draw.name, font(bold=True))
+        symbols, _, numbers = draw.formula.rpartition(" = ")
+        for line in (symbols, f"= {numbers} = {draw.chance:.3g}"):
+            self._text(painter, line, font(), 0.85)
+        self.y_next += 4
+        gauge, hit = self._line(9), draw.drawn < draw.chance
+        painter.fillRect(gauge, colour(INK, 0.12))
+        painter.fillRect(QRectF(gauge.x(), gauge.y(), gauge.width() * draw.chance, 9), colour(GREEN))
+        painter.fillRect(QRectF(gauge.x() + gauge.width() * draw.drawn - 1.5, gauge.y() - 3, 3, 15), colour(VERMILION))
+        self.y_next += 4
+        self._text(
+            painter,
+            f"drew {draw.drawn:.3g} {'<' if hit else '≥'} {draw.chance:.3g}: {'yes' if hit else 'no'}",
+            font(),
+            0.85,
+        )
+
+    def _grid(self, painter: QPainter, grid: Grid) -> None:
+        painter.setFont(font(0.95))
+        metrics, rows = painter.fontMetrics(), [grid.header, *grid.rows[:60]]
+        room = self.width() - 2 * MARGIN
+        widths = [max(map(metrics.horizontalAdvance, cells)) + 10.0 for cells in list(zip(*rows))[1:]]
+        widths = [wide * min(1, 0.75 * room / sum(widths)) for wide in widths]
+        widths.insert(0, room - sum(widths))
+        for at, cells in enumerate(rows, -1):
+            area = self._line(metrics.height() + 3)
+            if at < 0:
+                painter.fillRect(QRectF(area.x(), area.bottom() - 1, room, 1), colour(INK, 0.25))
+            elif at == grid.marked:
+                painter.fillRect(area, colour(BLUE, 0.16))
+            painter.setPen(pen(INK, opacity=0.6 if at < 0 else 1))
+            for place, (cell, wide) in enumerate(zip(cells, widths)):
+                area.setWidth(wide)
+                painter.drawText(
+                    area, RIGHT if place else LEFT, metrics.elidedText(cell, Qt.TextElideMode.ElideLeft, int(wide) - 3)
+                )
+                area.translate(wide, 0)

@@ -1,0 +1,144 @@
+"""Paints a panel's series inside a pyqtgraph view box, and finds the point under a click."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QGraphicsItem
+
+from core.sheets import GREY, INK, Heat, Panel, Series
+from rrgui.views.style import PAPER, colour, font, pen
+
+REACH = 10  # pixels within which a click hits a point
+
+
+def heat_colours(shares: np.ndarray) -> np.ndarray:
+    """RGBA; clear where there is no value."""
+    colours = pg.colormap.get("viridis").map(np.nan_to_num(shares), mode="byte")
+    colours[np.isnan(shares)] = 0
+    return np.ascontiguousarray(colours)
+
+
+def image(colours: np.ndarray) -> QImage:
+    return QImage(colours.data, colours.shape[1], colours.shape[0], QImage.Format.Format_RGBA8888).copy()
+
+
+def extent(panel: Panel, axis: str) -> tuple[float, float]:
+    """The declared range of "x" or "y", or else one that holds the series."""
+    if limits := getattr(panel, axis).limits:
+        return limits
+    values = np.concatenate([np.asarray(getattr(series, axis), float) for series in panel.series] + [[np.nan]])
+    if np.isnan(values).all():
+        return 0, 1
+    low, high = np.nanmin(values), np.nanmax(values)
+    pad = 0.05 * (high - low) or 0.5
+    return low - pad * bool(low), high + pad
+
+
+def paint_series(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray) -> None:
+    """Its line and points, at these pixels."""
+    known = ~np.isnan(x + y)
+    if series.style in ("line", "joined"):
+        painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen(series.colour, 1.8, dashed=series.dashed))
+    if series.style == "dots":
+        painter.setPen(pen(series.colour, 4.5, 0.5))
+        painter.drawPointsNp(x[known], y[known])  # type: ignore[arg-type]
+    elif series.style != "line":
+        radius = 3.6 if series.style == "points" else 2.4
+        painter.setPen(pen(series.colour, 1.2))
+        painter.setBrush(Qt.BrushStyle.NoBrush if series.dashed else colour(series.colour))
+        for point in map(QPointF, x[known].tolist(), y[known].tolist()):
+            painter.drawEllipse(point, radius, radius)
+
+
+class Marks(pg.GraphicsWidget):
+    """One item for all of a panel, in pixels, so that new results create nothing and redraw quickly."""
+
+    def __init__(self, view: Any) -> None:
+        super().__init__(view)
+        self.view, self.panel, self.ranges = view, Panel(), ((0.0, 1.0), (0.0, 1.0))
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setZValue(-1)
+        view.sigResized.connect(self._fill)
+
+    def _fill(self) -> None:
+        self.setGeometry(self.view.rect())
+
+    def show_panel(self, panel: Panel) -> None:
+        self.panel, self.ranges = panel, (extent(panel, "x"), extent(panel, "y"))
+        self.update()
+
+    def pixels(self, x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        (left, right), (bottom, top) = self.ranges
+        across, up = (np.asarray(x, float) - left) / (right - left), (np.asarray(y, float) - bottom) / (top - bottom)
+        return np.clip(across, -9, 9) * self.width(), (1 - np.clip(up, -9, 9)) * self.height()
+
+    def value_at(self, point: QPointF) -> float:
+        left, right = self.ranges[0]
+        return left + (right - left) * point.x() / self.width()
+
+    def target_at(self, point: QPointF) -> Any:
+        if heat := self.panel.heat:
+            across, up = heat.values.shape
+            at = int(point.x() / self.width() * across), int((1 - point.y() / self.height()) * up)
+            return heat.targets[np.ravel_multi_index(at, heat.values.shape, mode="clip")]
+        nearest, target = float(REACH), None
+        for series in self.panel.series:
+            if series.targets:
+                x, y = self.pixels(series.x, series.y)
+                distances = np.nan_to_num(np.hypot(x - point.x(), y - point.y()), nan=np.inf)
+                if distances.min() < nearest:
+                    nearest, target = distances.min(), series.targets[int(distances.argmin())]
+        return target
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        panel, area = self.panel, self.rect()
+        painter.setClipRect(area)
+        if panel.heat:
+            self._heat(painter, panel.heat)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if panel.chance is not None:
+            level = float(self.pixels(0, panel.chance)[1])
+            painter.setPen(pen(GREY, 1, 0.7, dashed=True))
+            painter.drawLine(QLineF(0, level, area.width(), level))
+        for series in sorted(panel.series, key=lambda series: series.style == "points"):
+            if len(series.x):
+                self._series(painter, series)
+        painter.setFont(font(1.1 if panel.words else 0.95))
+        painter.setPen(pen(INK))
+        for across, up, word in panel.words:
+            x, y = map(float, self.pixels(across, up))
+            painter.drawText(QRectF(x - 200, y + 2, 400, 30), Qt.AlignmentFlag.AlignHCenter, word)
+        if panel.note:
+            corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.fillRect(painter.boundingRect(area.adjusted(0, 0, -6, -4), corner, panel.note), colour(PAPER, 0.7))
+            painter.drawText(area.adjusted(0, 0, -6, -4), corner, panel.note)
+
+    def _heat(self, painter: QPainter, heat: Heat) -> None:
+        low, high = heat.limits
+        painter.drawImage(self.rect(), image(heat_colours((heat.values.T[::-1] - low) / (high - low))))
+
+    def _series(self, painter: QPainter, series: Series) -> None:
+        x, y = self.pixels(series.x, series.y)
+        if series.style == "bars":
+            zero, below = self.pixels(0, np.asarray(series.y) + 0.36)
+            for right, middle, edge in zip(np.nan_to_num(x).tolist(), y.tolist(), below.tolist()):
+                painter.fillRect(
+                    QRectF(QPointF(float(zero), edge), QPointF(right, 2 * middle - edge)).normalized(),
+                    colour(series.colour),
+                )
+            return
+        if series.spread is not None:
+            reach = y - self.pixels(0, np.asarray(series.y) + series.spread)[1]
+            known = ~np.isnan(reach)
+            at, low, high = x[known], (y + reach)[known], (y - reach)[known]
+            if series.style == "points":
+                painter.setPen(pen(series.colour, 1.1))
+                painter.drawLines(list(map(QLineF, at.tolist(), low.tolist(), at.tolist(), high.tolist())))
+            else:
+                painter.fillPath(
+                    pg.arrayToQPath(np.append(at, at[::-1]), np.append(low, high[::-1])), colour(series.colour, 0.22)
+                )
+        paint_series(painter, series, x, y)

@@ -1,0 +1,94 @@
+"""A report: any of its figures above any of its tables, and its notes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from core.sheets import Figure, Report, Sheet
+from rrgui.views.plot import FigureView
+from rrgui.views.style import Choice, Note, box, button, holding, row, tip
+from rrgui.views.table import TableView
+from rrgui.worker import Workers
+
+
+class ReportView(QWidget):
+    chosen = Signal()  # another figure or table
+    export_requested = Signal(str, object)  # "save", "copy" or "csv"; and a Report of that one sheet
+
+    def __init__(self, name: str, workers: Workers) -> None:
+        super().__init__()
+        self.report, self.exportable = Report(), False
+        self._drawer = workers.new(patience=0.1)
+        self._wanted: dict[str, str] = {}
+        self._asked: dict[str, Callable[[], Any] | None] = {}
+        self.figure, self.table = FigureView(f"{name} figure"), TableView(f"{name} table", workers.new(patience=0.1))
+        self.figures = Choice("Figure", lambda name: self.choose(figure=name))
+        self.tables = Choice("Table", lambda name: self.choose(table=name))
+        self.state, self.notes = Note(), Note()
+        self.buttons = {
+            "copy": button("Copy", "Copies the figure as a picture.", lambda: self._export("copy")),
+            "save": button("Save figure…", "Saves the figure as PNG, SVG or PDF.", lambda: self._export("save")),
+            "csv": button("Save CSV…", "Saves the whole table.", lambda: self._export("csv")),
+        }
+        for choice in (self.figures, self.tables):
+            choice.setMinimumContentsLength(24)
+        above = row(self.figures, (self.state, 100), None, self.buttons["copy"], self.buttons["save"])
+        self.splitter = QSplitter(Qt.Orientation.Vertical, objectName=f"{name} split", childrenCollapsible=False)
+        self.splitter.addWidget(holding(box(above, (self.figure, 1), self.notes)))
+        self.splitter.addWidget(
+            holding(box(row(self.tables, None, self.table.search, self.buttons["csv"]), (self.table, 1)))
+        )
+        self.splitter.setSizes([640, 360])
+        self.setLayout(box(self.splitter))
+
+    def choose(self, **names: str) -> None:
+        self._wanted |= names
+        self.show_report(self.report)
+        self.chosen.emit()
+
+    def forget_choices(self) -> None:
+        self._wanted = {}
+        self.table.search.clear()
+
+    def show_report(self, report: Report) -> None:
+        self.report = report
+        self.notes.say(" ".join(report.notes))
+        self.notes.setToolTip(tip("\n".join(report.notes)))
+        for kind, choice, sheets in (("figure", self.figures, report.figures), ("table", self.tables, report.tables)):
+            choice.offer({name: sheet.title for name, sheet in sheets.items()}, self._wanted.get(kind))
+            choice.setEnabled(bool(sheets))
+            make = sheets[choice.value].make if sheets else None
+            if make is not self._asked.get(kind):
+                self._asked[kind] = make
+                if kind == "table":
+                    self.table.show_table(make or dict)
+                else:
+                    self._drawer.submit(partial(_made, make), self.figure.show_figure)
+
+    def show_state(self, text: object, stale: bool, exportable: bool) -> None:
+        """A stale report is greyed out."""
+        self.state.say(text, bad=stale)
+        self.exportable = exportable
+        self.figure.page.ci.setOpacity(0.3 if stale else 1)
+        self.table.setEnabled(not stale)
+        self.notes.setEnabled(not stale)
+        for action, pressed in self.buttons.items():
+            pressed.setEnabled(exportable and bool(self.report.tables if action == "csv" else self.report.figures))
+
+    def showing(self) -> Report:
+        """The figure and the table on screen, if they may be exported."""
+
+        def one(sheets: dict[str, Sheet], choice: Choice) -> dict[str, Sheet]:
+            return {name: sheet for name, sheet in sheets.items() if name == choice.value and self.exportable}
+
+        return Report(one(self.report.tables, self.tables), one(self.report.figures, self.figures))
+
+    def _export(self, action: str) -> None:
+        self.export_requested.emit(action, self.showing())
+
+
+def _made(make: Callable[[], Figure] | None, _: object) -> Figure:
+    return make() if make else Figure([])

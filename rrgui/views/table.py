@@ -1,0 +1,183 @@
+"""Shows any table, sorted and searched in the background."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView, QWidget
+
+from core.sheets import TEXT, Table, size
+from core.work import Work, checkpoint
+from rrgui.views.style import LEFT, RIGHT, Note, box
+from rrgui.worker import Worker
+
+SHOWN_ROWS = 100_000
+DISPLAY, ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+
+
+def cell_text(name: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value[:500]
+    if isinstance(value, np.bool_):
+        return "yes" if value else "no"
+    if value != value:
+        return "undefined" if name.split("_")[0] == "r" else ""
+    if name.startswith(("published_r", "r_")) or name == "r":
+        return f"{value:.2f}"
+    if value.dtype.kind != "f" or abs(value) >= 100 or name == "trials_to_criterion":
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.2g}"
+
+
+def _blank(name: str, values: np.ndarray) -> bool:
+    """Files keep a column with nothing in it, for scripts; the screen has no use for it."""
+    return 0 < len(values) < 1000 and not any(cell_text(name, value) for value in values)
+
+
+def _arranged(make: Callable[[], Table], search: str, by: str, falling: bool, _: Work) -> tuple[Table, np.ndarray]:
+    """The table, and the rows to show in their order. Empty cells come last."""
+    table = {name: values for name, values in make().items() if not _blank(name, values)}
+    rows = np.arange(size(table))
+    if search:
+        found = np.zeros(len(rows), np.bool_)
+        for values in (values for values in table.values() if values.dtype == TEXT):
+            for first in range(0, len(rows), 20_000):
+                checkpoint()
+                found[first : first + 20_000] |= np.strings.find(values[first : first + 20_000], search) >= 0
+        rows = rows[found]
+    if by in table:
+        values = table[by][rows]
+        if values.dtype == TEXT:
+            order = np.argsort(values, kind="stable")[:: -1 if falling else 1]
+        else:
+            order = np.argsort(values * (-1.0 if falling else 1.0), kind="stable")
+        rows = rows[order]
+    return table, rows
+
+
+class Cells(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.names: list[str] = []
+        self.columns: list[np.ndarray] = []
+        self.rows = np.empty(0, np.int64)
+
+    def rowCount(self, _: Any = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, _: Any = None) -> int:
+        return len(self.names)
+
+    def headerData(self, at: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        return (
+            self.names[at].replace("_", " ") if role == DISPLAY and orientation == Qt.Orientation.Horizontal else None
+        )
+
+    def data(self, index: Any, role: int = DISPLAY) -> Any:
+        if role == DISPLAY:
+            return cell_text(self.names[index.column()], self.columns[index.column()][self.rows[index.row()]])
+        if role == ALIGNMENT:
+            return LEFT if self.columns[index.column()].dtype == TEXT else RIGHT
+        return None
+
+
+class TableView(QWidget):
+    selected = Signal()
+    activated = Signal(object)  # a row, as a dict
+
+    def __init__(self, name: str, worker: Worker) -> None:
+        super().__init__()
+        self.worker, self.cells = worker, Cells(self)
+        self.table: Table = {}
+        self._make: Callable[[], Table] = dict
+        self._order = ("", False)
+        self.search = QLineEdit(
+            placeholderText="Search", clearButtonEnabled=True, accessibleName=f"Search {name}", maximumWidth=170
+        )
+        self.search.textChanged.connect(self._arrange)
+        self.grid = QTableView(accessibleName=name, alternatingRowColors=True, showGrid=False, wordWrap=False)
+        self.grid.setModel(self.cells)
+        self.grid.setTabKeyNavigation(False)
+        self.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.grid.verticalHeader().hide()
+        self.grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.grid.verticalHeader().setMinimumSectionSize(10)
+        self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.header = self.grid.horizontalHeader()
+        self.header.setHighlightSections(False)
+        self.header.setSortIndicatorShown(True)
+        self.header.setSortIndicatorClearable(True)
+        self.header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.header.sortIndicatorChanged.connect(self._sort)
+        self.grid.selectionModel().selectionChanged.connect(self.selected)
+        self.grid.activated.connect(self._activate)
+        self.footer = Note()
+        self.setLayout(box((self.grid, 1), self.footer, spacing=2))
+
+    def show_table(self, make: Callable[[], Table]) -> None:
+        """`make` is called in the background."""
+        self._make = make
+        self._arrange()
+
+    def chosen(self) -> list[int]:
+        """The selected rows, as places in the table."""
+        spans = self.grid.selectionModel().selection()
+        return sorted({int(row) for span in spans for row in self.cells.rows[span.top() : span.bottom() + 1][:500]})
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.activated.emit({name: values[self.cells.rows[index.row()]] for name, values in self.table.items()})
+
+    def _sort(self, at: int, order: Qt.SortOrder) -> None:
+        self._order = (
+            self.cells.names[at] if 0 <= at < len(self.cells.names) else "",
+            order == Qt.SortOrder.DescendingOrder,
+        )
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.worker.submit(
+            partial(_arranged, self._make, self.search.text().strip(), *self._order), partial(self._show, self._make)
+        )
+
+    def _show(self, make: Callable[[], Table], arranged: tuple[Table, np.ndarray]) -> None:
+        (table, rows), cells = arranged, self.cells
+        if make is self._make:
+            self._make = lambda: table
+        same_columns, chosen = list(table) == cells.names, self.chosen()
+        if same_columns and np.array_equal(rows[:SHOWN_ROWS], cells.rows):
+            self.table, cells.columns = table, list(table.values())
+            self.grid.viewport().update()
+        else:
+            scrolled = self.grid.verticalScrollBar().value() * same_columns
+            cells.beginResetModel()
+            self.table, cells.names, cells.columns, cells.rows = (
+                table,
+                list(table),
+                list(table.values()),
+                rows[:SHOWN_ROWS],
+            )
+            cells.endResetModel()
+            self.grid.verticalScrollBar().setValue(scrolled)
+            self._restore(chosen if same_columns else [], refit=not same_columns)
+        self.footer.say(
+            f"The first {SHOWN_ROWS:,} of {len(rows):,} rows; an export has them all." * (len(rows) > SHOWN_ROWS)
+        )
+
+    def _restore(self, chosen: list[int], refit: bool) -> None:
+        cells, selection = self.cells, self.grid.selectionModel()
+        for at in np.flatnonzero(np.isin(cells.rows, chosen[:50])).tolist():
+            selection.select(cells.index(at, 0), selection.SelectionFlag.Select | selection.SelectionFlag.Rows)
+        sample = cells.rows[:: max(len(cells.rows) // 20, 1)]
+        for at, (name, values) in enumerate(zip(cells.names, cells.columns)):
+            texts = [f"{name}__", *(cell_text(name, values[row]) for row in sample)]
+            wide = min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, 380)
+            self.grid.setColumnWidth(at, wide if refit else max(wide, self.grid.columnWidth(at)))
+        with QSignalBlocker(self.header):
+            self.header.setSortIndicator(
+                cells.names.index(self._order[0]) if self._order[0] in cells.names else -1,
+                self.header.sortIndicatorOrder(),
+            )
+        if refit:
+            self.selected.emit()

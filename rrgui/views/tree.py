@@ -1,0 +1,119 @@
+"""The chunking learner's tree, the word that may join it, and the chance of each way of joining."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from core.models.chunker.parses import chunks, layout, leaves, spine
+from core.models.trace import Choice, Tree
+from core.sheets import BLUE, INK, VERMILION
+from core.streams.stream import Stream
+from rrgui.views.canvas import Canvas
+from rrgui.views.style import CENTRE, PAPER, colour, font, pen
+
+GAP = 150  # between the tree and the incoming word
+Node = tuple[bool, int]  # a fork, by the first word of its right branch; or a word. Attaching changes neither.
+
+
+def _node(tree: Tree) -> Node:
+    return (True, leaves(tree[1])[0]) if isinstance(tree, tuple) else (False, tree)
+
+
+class TreeView(Canvas):
+    def __init__(self) -> None:
+        super().__init__("The chunk tree")
+        self.choice: Choice | None = None
+        self.words: dict[int, str] = {}
+        self.message = ""
+        self.origins: dict[Node, QPointF] = {}
+        self.progress = 1.0
+
+    def show_choice(self, choice: Choice | None, stream: Stream | None, message: str) -> None:
+        """From one decision to the next, the word glides to the point that was chosen for it."""
+        before, self.origins, self.progress = self.choice, {}, 1.0
+        if before and choice and choice.word == before.word + 1:
+            self.origins, self.progress = self._places(before)[0], 0.0
+            if before.chosen:
+                self.origins[True, before.word] = self.origins[_node(spine(before.tree)[-before.chosen])]
+        self.choice, self.message = choice, message
+        if choice and stream:
+            self.words = {at: stream.text(at, at + 1) for at in (*leaves(choice.tree), choice.word)}
+        self.animate()
+
+    def approach(self, share: float) -> bool:
+        self.progress += (1 - self.progress) * share * 0.6
+        return self.progress < 0.995
+
+    def _places(self, choice: Choice) -> tuple[dict[Node, QPointF], float]:
+        """Where each node belongs, and the scale at which the tree fits."""
+        metrics, middles, x = QFontMetricsF(font(1.25)), {}, 0.0
+        for at in leaves(choice.tree):
+            wide = max(metrics.horizontalAdvance(self.words[at]) + 22, 52)
+            middles[at], x = x + wide / 2, x + wide
+        incoming = metrics.horizontalAdvance(self.words[choice.word])
+        scale = min(1, (self.width() - 40) / (x + GAP + incoming))
+        left, floor = max(20, (self.width() / scale - x - GAP - incoming) / 3), self.height() / scale - 72
+        rise = min(42, (floor - 44) / max(len(middles) - 1, 1))
+        places = {
+            _node(node): QPointF(left + a, floor - b * rise)
+            for node, (a, b) in layout(choice.tree, middles.__getitem__).items()
+        }
+        return places | {(False, choice.word): QPointF(left + x + GAP, floor)}, scale
+
+    def draw(self, painter: QPainter, width: float, height: float) -> None:
+        painter.setPen(pen(INK, opacity=0.6))
+        if not (choice := self.choice):
+            painter.setFont(font())
+            painter.drawText(QRectF(20, 0, width - 40, height), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
+            return
+        painter.setFont(font(0.88))
+        painter.drawText(QPointF(10, 17), "The chance of each place for the next word; the one drawn is filled")
+        goals, scale = self._places(choice)
+        places = {
+            node: goal + (self.origins.get(node, goal) - goal) * (1 - self.progress) for node, goal in goals.items()
+        }
+        painter.scale(scale, scale)
+        painter.setFont(font(1.25))
+        painter.setPen(pen(INK, 1.6))
+        for chunk in chunks(choice.tree):
+            painter.drawPolyline([places[_node(node)] for node in (chunk[0], chunk, chunk[1])])
+        for at in leaves(choice.tree):
+            painter.drawText(
+                QRectF(places[False, at] + QPointF(-150, 5), places[False, at] + QPointF(150, 29)),
+                CENTRE,
+                self.words[at],
+            )
+        painter.setOpacity(self.progress**4)
+        word = places[False, choice.word]
+        painter.setPen(pen(BLUE))
+        painter.setFont(font(1.25, bold=True))
+        painter.drawText(QRectF(word + QPointF(-150, 5), word + QPointF(150, 29)), CENTRE, self.words[choice.word])
+        for behaviour in sorted(range(len(choice.chances)), key=lambda b: b == choice.chosen):
+            if (chance := choice.chances[behaviour]) is None:
+                continue
+            ink, chosen = BLUE if behaviour else VERMILION, behaviour == choice.chosen
+            painter.setPen(pen(ink, 2.4 if chosen else 1, 1 if chosen else 0.7, dashed=not chosen))
+            if behaviour:
+                point = places[_node(spine(choice.tree)[-behaviour])]
+                painter.drawPolyline([point, QPointF(word.x(), point.y()), word + QPointF(0, 4)])
+                painter.setBrush(colour(ink if chosen else PAPER))
+                painter.setPen(pen(ink, 1.5))
+                painter.drawEllipse(point, 4, 4)
+                _pill(painter, QPointF(word.x() - 62, point.y()), f"attach {behaviour}  {_percent(chance)}", ink, chosen)
+            else:
+                painter.drawLine(word + QPointF(-GAP + 20, 8), word + QPointF(-GAP + 20, 40))
+                _pill(painter, word + QPointF(-GAP + 20, 50), f"border  {_percent(chance)}", ink, chosen)
+
+
+def _percent(chance: float) -> str:
+    return "<1%" if 0 < chance < 0.005 else f"{chance:.0%}"
+
+
+def _pill(painter: QPainter, centre: QPointF, text: str, ink: str, filled: bool) -> None:
+    painter.setFont(font(0.95, bold=filled))
+    wide = painter.fontMetrics().horizontalAdvance(text) + 16
+    area = QRectF(centre.x() - wide / 2, centre.y() - 10, wide, 20)
+    painter.setPen(pen(ink))
+    painter.setBrush(colour(ink if filled else PAPER))
+    painter.drawRoundedRect(area, 10, 10)
+    painter.setPen(pen("white" if filled else INK))
+    painter.drawText(area, CENTRE, text)
