@@ -25,9 +25,9 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 BASE = np.uint64(0xD1342543DE82EF95)
 
 
-def _compiler(**options: Any) -> Callable[[F], F]:
+def _compiler(nogil: bool = True, **options: Any) -> Callable[[F], F]:
     # Kernels never allocate, so they can do without reference counting (_nrt), which would dominate small helpers.
-    return cast(Callable[[F], F], numba.njit(nogil=True, cache=True, error_model="numpy", _nrt=False, **options))
+    return cast(Callable[[F], F], numba.njit(nogil=nogil, cache=True, error_model="numpy", _nrt=False, **options))
 
 
 def kernel(function: F) -> F:
@@ -38,6 +38,11 @@ def kernel(function: F) -> F:
 def helper(function: F) -> F:
     """A small kernel that is always inlined into its caller."""
     return _compiler(forceinline=True)(function)
+
+
+def brief(function: F) -> F:
+    """A kernel so short that handing the interpreter's lock to another thread and back would take longer."""
+    return _compiler(nogil=False)(function)
 
 
 def algebra(function: F) -> F:
@@ -91,7 +96,7 @@ def address(*parts: object) -> np.uint64:
     return np.uint64(int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "little"))
 
 
-@kernel
+@brief
 def _derive(key: np.uint64, numbers: np.ndarray, keys: np.ndarray) -> None:
     for i in range(len(numbers)):
         keys[i] = bits(key, numbers[i])

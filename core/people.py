@@ -89,9 +89,10 @@ class Humans:
     notes: list[str]
 
 
-def level(value: object) -> str:
+@lru_cache(4096)
+def level(value: str) -> str:
     """A condition's value, such that 4, 4.0 and "4,0" are the same."""
-    text = str(value).strip()
+    text = value.strip()
     return f"{float(text.replace(',', '.')):.10g}" if NUMBER.fullmatch(text) else text.casefold()
 
 
@@ -113,7 +114,7 @@ def _read(people: People) -> Humans:
             column = _column(header, "only", name.strip())
             rows = [row for row in rows if level(row.cell(column)) == level(value)]
         trials: dict[tuple[str, str], list[tuple[Row, float]]] = defaultdict(list)
-        missing, levels = 0, lru_cache(None)(level)
+        missing = 0
         for number, row in enumerate(rows):
             if number % 4096 == 0:
                 checkpoint()
@@ -128,7 +129,7 @@ def _read(people: People) -> Humans:
             for key in ("participant", "condition", "experiment"):
                 if at[key] is not None and not row.cell(at[key]):
                     raise InputError(f"line {row.line}: it has a score but no {key}; fill it in, or delete the row")
-            place = levels(row.cell(at["experiment"]) or people.of_experiment), levels(row.cell(at["condition"]))
+            place = level(row.cell(at["experiment"]) or people.of_experiment), level(row.cell(at["condition"]))
             trials[place].append((row, score))
         if not trials:
             raise InputError("no row has a score" + (f" and {people.only}" if people.only else ""))

@@ -72,10 +72,14 @@ class Cell:
         values, clusters = self.each["accuracy"][scored], self.each["language"][scored]
         if len(values) < 2:
             return math.nan
-        groups = np.count_nonzero(np.bincount(clusters))
-        sums = np.bincount(clusters, values - values.mean()) if groups > 1 else values - values.mean()
-        groups = groups if groups > 1 else len(values)
-        return math.sqrt(groups / (groups - 1) * (sums**2).sum()) / len(values)
+        sums = np.bincount(clusters, values - values.mean()) if np.ptp(clusters) else values - values.mean()
+        return math.sqrt(self.independent / (self.independent - 1) * (sums**2).sum()) / len(values)
+
+    @cached_property
+    def independent(self) -> int:
+        """The languages that gave an accuracy; or the participants, if all heard the same."""
+        clusters = self.each["language"][~np.isnan(self.each["accuracy"])].tolist() if "accuracy" in self.each else []
+        return languages if (languages := len(set(clusters))) > 1 else len(clusters)
 
     @cached_property
     def trials_to_criterion(self) -> float:
@@ -85,6 +89,13 @@ class Cell:
             return math.nan
         reached = np.flatnonzero(np.convolve(curve, np.ones(SMOOTHING), "valid") >= CRITERION * SMOOTHING * self.n)
         return int(reached[0]) + SMOOTHING // 2 + 1 if len(reached) else math.nan
+
+
+def margin(sem: float, n: float) -> float:
+    """Half a 95% interval from n observations. Past the table, a series gives Student's t to two decimals."""
+    if not n >= 2:
+        return math.nan
+    return sem * {2: 12.706, 3: 4.303, 4: 3.182, 5: 2.776}.get(int(n), 1.96 + 2.37 / (n - 1) + 3.3 / (n - 1) ** 2)
 
 
 class Score(NamedTuple):

@@ -50,7 +50,7 @@ class Series:
     y: Any
     label: str = ""  # in the legend
     colour: str = BLUE
-    style: Literal["line", "joined", "points", "dots", "bars"] = "line"  # bars run from 0 to x, at height y
+    style: Literal["line", "joined", "points", "dots", "bars", "guide"] = "line"  # bars run from 0 to x, at height y
     spread: Any = None  # either side of y: a band around a line, error bars on points
     dashed: bool = False  # and hollow points
     targets: Sequence[Any] | None = None  # what a click on each point means

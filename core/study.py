@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from threading import Lock
 from typing import Any, Literal, Self
 
+from cachetools import LRUCache, cached
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from core.errors import InputError, blaming
@@ -148,8 +149,12 @@ class Study(Settings):
         if len({span.setting for span in ranges}) < len(ranges):
             raise InputError("a setting is there twice")
 
-    @cached_property
+    @property
+    @cached(
+        LRUCache(32), key=lambda s: (s.seed, *(part.digest for part in (s.stream, s.test, *s.experiments))), lock=Lock()
+    )
     def conditions(self) -> tuple[Condition, ...]:
+        """Shared by all the studies that differ only in their models, as those of a drag or a fit do."""
         if not self.experiments:
             return (Condition("", "", Design(self.stream, self.test, self.seed, "")),)
         found = []
@@ -235,6 +240,9 @@ def _model(entry: Any, number: int) -> Model:
 
 def _with_files(experiment: Experiment, folder: Any) -> Experiment:
     """Reads the files that an experiment names, which its loosely typed keys do not do by themselves."""
+
+    if not {experiment.varied[1], *experiment.stream, *experiment.test} & set(FILE_KEYS):
+        return experiment
 
     def read(key: str, value: Any) -> Any:
         return Testing.parse({"file": value}, folder).file if key in FILE_KEYS else value

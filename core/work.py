@@ -40,7 +40,8 @@ class Work:
         self.executor, self.slots, self.listener = executor, slots, listener
         self.stop = threading.Event()
         self.wanted = True
-        self._due = time.monotonic() + 0.1
+        self._began = time.monotonic()
+        self._due = self._began + 0.1
 
     def do(self, job: Callable[["Work"], T]) -> T:
         """Runs `job` so that `checkpoint` inside it heeds this work's switch."""
@@ -91,11 +92,11 @@ class Work:
                 future.cancel()
 
     def report(self, share: float, so_far: Callable[[], Any] = lambda: None) -> None:
-        """Tells the listener how much is done and what there is so far, at most ten times a second."""
+        """Tells the listener how much is done and what there is so far, ten times a second at first, then twice."""
         now = time.monotonic()
         if self.listener and now >= self._due:
             self.listener(share, so_far())
-            self._due = now + max(0.1, 10 * (time.monotonic() - now))
+            self._due = now + min(max(0.1, (now - self._began) / 8), 0.5)
 
 
 @contextmanager

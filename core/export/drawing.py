@@ -97,6 +97,8 @@ def _series(axes: "Axes", series: Series) -> Any:
     colour = "black" if series.colour == INK else series.colour
     if series.style == "bars":
         return axes.barh(y, x, 0.72, color=colour)
+    if series.style == "guide":
+        return axes.plot(x, y, color=colour, lw=0.5, alpha=0.35)[0]
     if series.style == "dots":
         return axes.plot(x, y, "o", color=colour, ms=2.2, alpha=0.5, mew=0)[0]
     if series.spread is not None and series.style == "points":

@@ -76,7 +76,7 @@ class Model(Settings):
     citation: ClassVar[str]
     variants: ClassVar[dict[str, dict[str, Any]]] = {}  # published settings by their name, where there are several
     abreast: ClassVar[int] = 1  # it is fastest on a multiple of this many participants
-    protocol: ClassVar[tuple[str, ...]] = ()  # settings that have no published value to go back to
+    protocol: ClassVar[tuple[str, ...]] = ()  # settings that belong to the study, which a reset leaves alone
 
     name: str
     label: str = ""
@@ -95,9 +95,11 @@ class Model(Settings):
         return self.label or self.name
 
     def published(self) -> Self:
-        """The same entry with the published settings of its variant."""
+        """The same entry with the published settings of its variant: the one it is named after, or the likest."""
         kept = {key: getattr(self, key) for key in (*Model.model_fields, *self.protocol)}
-        return self.parse(kept | self.variants.get(self.label, {}))
+        variants = [self.variants[self.label]] if self.label in self.variants else self.variants.values()
+        options = [self.parse(kept | settings) for settings in variants or [{}]]
+        return max(options, key=lambda option: sum(getattr(self, key) == value for key, value in option))
 
     def adapted(self, design: Design) -> Design:
         """The design as this model gets it."""

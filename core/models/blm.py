@@ -1,6 +1,5 @@
 """The Bayesian lexical model, sampled with Goldwater's Gibbs sampler."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -26,6 +25,8 @@ class BayesianLexicon(Segmenter):
     )
     citation: ClassVar[str] = "Goldwater's unigram model, as run by Frank, Goldwater, Griffiths & Tenenbaum (2010)."
     variants: ClassVar[dict[str, dict[str, Any]]] = {"BLM": {}, "BLM 4%": {"temperature": 20, "exposure": 0.04}}
+
+    protocol: ClassVar[tuple[str, ...]] = ("matched",)
 
     name: Literal["blm"] = "blm"
     alpha: float = setting(
@@ -192,6 +193,17 @@ def _word(text: Text, table: np.ndarray, totals: np.ndarray, start: int, stop: i
     return at
 
 
+@helper
+def _power(base: float, exponent: float) -> float:
+    """By squaring for the whole part of the exponent, which is usually all of it, and much faster than pow."""
+    whole = int(exponent)
+    result = base ** (exponent - whole) if exponent > whole else 1.0
+    while whole:
+        result *= base if whole & 1 else 1.0
+        base, whole = base * base, whole >> 1
+    return result
+
+
 @kernel
 def _recount(text: Text, cuts: np.ndarray, table: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> None:
     table[:], counts[:], totals[:], start = 0, 0, 0, 0
@@ -251,7 +263,7 @@ def _sample(
         split *= (n - sentences + 2) / ((n + 1 + alpha) * (n + 3))
         draw = uniform(key, step)
         # draw < p = 1 / (1 + (join / split)^(1/T)), rearranged so that the slow half need not wait for the counts
-        now = int(join < split * math.exp(temperature * math.log(1 / draw - 1)))
+        now = int(join < split * _power(1 / draw - 1, temperature))
         if len(log):
             row = log[step - first]
             row[0], row[1], row[2], row[3] = start, stop - start, sweep + 1, site

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.jit import kernel
+from core.jit import brief
 from core.models.base import Outcome
 from core.streams.stream import Test
 
@@ -17,7 +17,7 @@ def choose(scores: np.ndarray, known: np.ndarray, test: Test, blank: float) -> O
     return Outcome({"accuracy": each[0], "guessed": each[1]}, {"pairs": pairs})
 
 
-@kernel
+@brief
 def _luce(
     scores: np.ndarray, known: np.ndarray, pairs: np.ndarray, blank: float, each: np.ndarray, by_pair: np.ndarray
 ) -> None:

@@ -74,7 +74,7 @@ class Online(Learner):
     """A step segments one sentence."""
 
     columns = ("start", "length", "tokens_forgotten", "words", "new_words", "types_held", "tokens_held", "probability")
-    event = "sentence with a known word"
+    event = "known word"
 
     def __init__(self, model: Forgetting, material: Material, key: np.uint64) -> None:
         stream = material.stream

@@ -1,12 +1,13 @@
 """Retention & Recognition."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy import float32, int32, uint32, uint64
 
-from core.jit import bits, helper, kernel
+from core.jit import bits, brief, helper, kernel
 from core.models.base import Memory, Outcome, combined
 from core.models.choice import choose
 from core.models.learner import Learner
@@ -19,6 +20,7 @@ from core.streams.material import Material
 
 OUTCOMES = ("ignored", "recognised", "retained", "recognised late")
 ABREAST = 64  # participants who hear a stream together, so that the loop over them vectorises
+CERTAIN = 2.0**47  # the second draw has 47 bits
 CELLS = 16_000_000  # at most this many segment types times participants at once
 
 
@@ -66,6 +68,7 @@ class RetentionRecognition(Segmenter):
             return {}
         return dict.fromkeys(["mu_wp", "span_pauses"], "the stream has no pause after its start")
 
+    @cached_property
     def retention_chances(self) -> np.ndarray:
         """p2 by length, first for a segment that does not follow a pause and then for one that does."""
         lengths = range(1, self.l_max + 1)
@@ -105,25 +108,36 @@ class Listeners(Learner):
         self.situations = material.derived(
             "rr", (model.l_max, model.span_pauses), lambda: _situations(index, material.stream.opens, model.l_max)
         )
-        self.p2 = model.retention_chances()
         width = len(keys) if len(keys) < 3 else -(-len(keys) // 8) * 8  # idle lanes are cheaper than scalar ones
         self.keys = np.zeros((2, width), uint32)
-        self.keys[:, : len(keys)] = np.ascontiguousarray(keys).view(uint32).reshape(-1, 2).T
+        self.keys[:, : len(keys)] = keys.view(uint32).reshape(-1, 2).T
         shape = (len(index.types) + 1, width)  # the last row stays empty, for test items that the stream lacks
         self.counts = np.zeros(shape, int32)
-        self.state = (self.counts, np.zeros(shape, float32), np.ones(width, float32), np.zeros(1, np.int64))
+        self.state = (self.counts, np.zeros(shape, float32), np.ones(width, float32))
         self.steps = len(index.runs)
 
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
-        counts, familiarity, room, size = self.state
-        runs, situations, model = self.index.runs, self.situations, self.model
+        model, (counts, familiarity, room) = self.model, self.state
+        size = np.count_nonzero(counts) if len(log) else 0
+        stream, p2 = (self.index.runs, self.situations), model.retention_chances
         _listen(
-            runs, situations, self.p2, model.B, model.D, self.keys, counts, familiarity, room, size, first, last, log
+            *stream,
+            (p2 * CERTAIN).astype(uint64),
+            model.B,
+            model.D,
+            self.keys,
+            counts,
+            familiarity,
+            room,
+            first,
+            last,
+            log,
         )
         if len(log):
+            situations, new = self.situations[first:last], log[:, 9] == OUTCOMES.index("retained")
             log[:, 0] = np.searchsorted(self.index.offsets, np.arange(first, last), side="right") - 1
-            log[:, 2], log[:, 1] = np.divmod(situations[first:last], model.l_max)
-            log[:, 1] += 1
+            log[:, 1], log[:, 2] = situations % model.l_max + 1, situations >= model.l_max
+            log[:, 4], log[:, 7] = size + np.cumsum(new) - new, p2[situations]
         return last
 
     def scores(self) -> np.ndarray:
@@ -192,14 +206,13 @@ def _draws(keys: np.ndarray, who: int, noise: uint64) -> tuple[float32, uint32]:
 def _listen(
     candidates: np.ndarray,
     situations: np.ndarray,
-    retention: np.ndarray,
+    retention: np.ndarray,  # p2, in units of 1 / CERTAIN
     B: float,
     D: float,
     keys: np.ndarray,
     counts: np.ndarray,
     familiarity: np.ndarray,  # 1 - B^count
     room: np.ndarray,  # D^|M|
-    size: np.ndarray,  # |M|, kept only for the log
     first: int,
     last: int,
     log: np.ndarray,
@@ -208,16 +221,14 @@ def _listen(
     for step in range(first, last):
         segment, p2 = uint64(candidates[step]), retention[situations[step]]
         noise = bits(uint64(0), step)
-        tail = (float(uint32(noise) & uint32(0xFFFF)) + 0.5) / 65536  # 16 more bits for the second draw: p2 can be 4e-9
-        threshold = uint32(p2 * 2.0**31 + (1 - tail))
+        tail = noise & uint64(0xFFFF)  # the step lends the second draw 16 more bits, for p2 can be as small as 4e-9
+        threshold = uint32((p2 + uint64(0xFFFF) - tail) >> uint64(16))
         if len(log):
             count, p1 = counts[segment, 0], familiarity[segment, 0] * room[0]
             draw1, draw2 = _draws(keys, 0, noise)
-            outcome = 1 if draw1 < p1 else 0 if draw2 >= threshold else 3 if count else 2
             row = log[step - first]
-            row[3], row[4], row[5], row[6] = count, size[0], p1, draw1
-            row[7], row[8], row[9] = p2, (draw2 + tail) * 2.0**-31, outcome
-        unknown = counts[segment, 0] == 0
+            row[3], row[5], row[6], row[8] = count, p1, draw1, (draw2 * 65536.0 + tail) / CERTAIN
+            row[9] = 1 if draw1 < p1 else 0 if draw2 >= threshold else 3 if count else 2
         for who in range(len(room)):  # arithmetic instead of `if`, so that this loop has no branch
             count, familiar = counts[segment, who], familiarity[segment, who]
             draw1, draw2 = _draws(keys, who, noise)
@@ -225,10 +236,9 @@ def _listen(
             counts[segment, who] = count + int32(noted)
             familiarity[segment, who] = familiar + float32(noted) * (gain * (one - familiar))
             room[who] *= max(shrink, float32(not (noted & (count == 0))))
-        size[0] += unknown & (counts[segment, 0] > 0)
 
 
-@kernel
+@brief
 def _sum_up(counts: np.ndarray, totals: np.ndarray, sizes: np.ndarray) -> None:
     for segment in range(len(counts)):
         total = 0

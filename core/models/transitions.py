@@ -38,6 +38,8 @@ class Transitions(Segmenter):
         "Bayesian TP 4%": {"statistic": "bayesian_tp", "exposure": 0.04},
     }
 
+    protocol: ClassVar[tuple[str, ...]] = ("keep_negative",)
+
     name: Literal["transitions"] = "transitions"
     statistic: Literal["tp", "mi", "bayesian_tp"] = setting(
         "tp",

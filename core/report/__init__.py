@@ -1,5 +1,6 @@
 """Turns results into tables, figures and notes."""
 
+from collections import Counter
 from collections.abc import Collection
 from functools import partial
 
@@ -28,11 +29,16 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
     parsing = [one for one in (watched, *others) if isinstance(one.model, Chunker)]
     for wanted, name, title, draw in (
         (scored and len(study.conditions) > 1, "conditions", "Accuracy by condition", figures.conditions),
-        (compared and len(study.conditions) > 2 and len(study.models) > 1, "comparison", "Fit to people", figures.comparison),
+        (
+            compared and len(study.conditions) > 2 and len(study.models) > 1,
+            "comparison",
+            "Fit to people",
+            figures.comparison,
+        ),
         (learners, "learning", "Learning curves", partial(chunking.learning, watched.condition)),
         (learners, "lengths", "Accuracy by sentence length", partial(chunking.by_length, watched.condition)),
         (learners, "parses", "Branching and reuse", partial(chunking.branching, watched.condition)),
-        (scored, "participants", "Each participant", figures.participants),
+        (scored, "participants", "Each participant", partial(figures.participants, watched)),
         (tested, "words", "Accuracy by word", partial(items.by_word, watched.condition)),
         (remembered, "memory", "Mean memory", partial(figures.memory, watched)),
     ):
@@ -65,16 +71,13 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
 
 
 def _notes(results: Results) -> list[str]:
-    notes = []
-    for model in results.study.models:
-        cells = [cell for cell in results.of(model) if cell.n]
-        if guessing := [cell for cell in cells if cell.mean("guessed") > 0.5]:
-            worst = max(guessing, key=lambda cell: cell.mean("guessed"))
-            others = f", and on over half in {len(guessing) - 1} other conditions" if len(guessing) > 1 else ""
-            where = f" in “{worst.condition.title}”{others}" if worst.condition.title else ""
-            notes.append(
-                f"{model.called} can only guess (both items unknown) on {worst.mean('guessed'):.0%} of trials{where}."
-            )
+    notes, conditions = [], len(results.study.conditions)
+    guessing = Counter(cell.model.called for cell in results.cells if cell.mean("guessed") > 0.5)
+    if guessing:
+        who = ", ".join(
+            f"{name} ({n} of {conditions} conditions)" if conditions > 1 else name for name, n in guessing.items()
+        )
+        notes.append(f"Can only guess on most trials, knowing neither item: {who}.")
     if any(cell.n and "accuracy" not in cell.each for cell in results.cells):
         notes.append("There is no test for this stream, so there is no accuracy. List pairs under Test to get one.")
     return notes

@@ -12,9 +12,9 @@ from core.models.chunker import Chunker
 from core.models.chunker.parses import SHAPES, Parse, bracketed, chunks, layout, leaves, numbered, shape
 from core.models.chunker.run import blocks_of
 from core.models.trace import Tree
-from core.report.figures import ACCURACY, Z, look
+from core.report.figures import ACCURACY, look
 from core.report.tables import place
-from core.results import CRITERION, Cell, Results
+from core.results import CRITERION, Cell, Results, margin
 from core.run import Participant
 from core.sheets import INK, PALETTE, Axis, Figure, Panel, Series, Table, stacked, table
 from core.streams.material import Material
@@ -52,7 +52,9 @@ def learning(condition: Condition, results: Results, models: list[Model]) -> Fig
         ((_, counts),) = _totals([cell], "by_length")
         means = counts[..., 1].sum(axis=1) / counts.sum(axis=(1, 2))
         errors = np.sqrt(np.maximum(squares / cell.n - means**2, 0) / max(cell.n - 1, 1))
-        series.append(Series(_middles(cell), means, spread=Z * errors, **look(results.study, cell.model)))
+        series.append(
+            Series(_middles(cell), means, spread=margin(1, cell.n) * errors, **look(results.study, cell.model))
+        )
         reached = "never" if np.isnan(cell.trials_to_criterion) else f"at trial {cell.trials_to_criterion:,}"
         notes.append(f"{cell.model.called} reaches {CRITERION:g} {reached} (n = {cell.n:,})")
     across = Axis("Trial", (0, max((one.x[-1] + one.x[0] for one in series), default=1)))
@@ -99,7 +101,11 @@ def by_length(condition: Condition, results: Results, models: list[Model]) -> Fi
 def _shapes(counts: np.ndarray) -> dict[str, Any]:
     seen = np.flatnonzero(counts[:, -1])
     shares = {name: _share(counts[seen, at], counts[seen, :-2].sum(axis=1)) for at, name in enumerate(SHAPES)}
-    return {"length": seen, "parses": counts[seen, -1]} | shares | {"reuse": counts[seen, -2] / counts[seen, -1]}
+    return (
+        {"length": seen, "parses": counts[seen, -1]}
+        | shares
+        | {"reuse": np.where(seen > seen[:1], counts[seen, -2] / counts[seen, -1], np.nan)}
+    )
 
 
 def parses(results: Results) -> Table:

@@ -9,14 +9,13 @@ import numpy as np
 from core.models.base import Model
 from core.models.trace import Bar
 from core.report.tables import mean_memories
-from core.results import Results
+from core.results import Results, margin
 from core.run import Participant
 from core.settings import specs
 from core.sheets import BLUE, GREY, INK, ORANGE, PALETTE, SKY, Axis, Figure, Panel, Series
 from core.streams.material import PART, SPANNING, UNMARKED, WORD
 from core.study import Condition, Study
 
-Z = 1.96  # standard errors in a 95% interval
 DOTS = 2500  # simulated participants in one figure
 KIND_COLOURS = {WORD: BLUE, PART: SKY, SPANNING: ORANGE, UNMARKED: GREY}
 ACCURACY = "Proportion correct"
@@ -42,7 +41,11 @@ class Strip(NamedTuple):
 def look(study: Study, model: Model) -> dict:
     """A model looks the same in every figure."""
     at = [other.called for other in study.models].index(model.called)
-    return {"label": model.called, "colour": PALETTE[at % len(PALETTE)], "dashed": at // len(PALETTE) % 2 == 1}
+    return {
+        "label": model.label or model.title,
+        "colour": PALETTE[at % len(PALETTE)],
+        "dashed": at // len(PALETTE) % 2 == 1,
+    }
 
 
 def strips(study: Study) -> list[Strip]:
@@ -84,8 +87,8 @@ def conditions(results: Results, models: list[Model]) -> Figure:
         groups = list(map(results.group, strip.conditions))
         experiments = list(dict.fromkeys(condition.experiment for condition in strip.conditions))
         if any(groups):
-            means, errors = np.array([(g.mean, g.sem) if g else (math.nan, math.nan) for g in groups]).T
-            series.append(Series(across, means, _caption(study), INK, "points", Z * errors))
+            means, errors = np.array([(g.mean, margin(g.sem, g.n)) if g else (math.nan, math.nan) for g in groups]).T
+            series.append(Series(across, means, _caption(study), INK, "points", errors))
         for at, model in enumerate(models):
             cells = results.of(model, experiments)
             aside = 0 if strip.ordered else 0.5 * ((at + 1) / (len(models) + 1) - 0.5) + 0.05 * any(groups)
@@ -94,7 +97,7 @@ def conditions(results: Results, models: list[Model]) -> Figure:
                     across + aside,
                     [cell.mean() for cell in cells],
                     style="joined" if strip.ordered else "points",
-                    spread=Z * np.array([cell.sem for cell in cells]),
+                    spread=np.array([margin(cell.sem, cell.independent) for cell in cells]),
                     targets=[Target(model.called, cell.condition.title, 1) for cell in cells],
                     **look(study, model),
                 )
@@ -113,10 +116,12 @@ def conditions(results: Results, models: list[Model]) -> Figure:
     )
 
 
-def participants(results: Results, models: list[Model]) -> Figure:
+def participants(watched: Participant, results: Results, models: list[Model]) -> Figure:
     """Distributions: a dot for each person and, up to a limit, for each simulated participant."""
     study, panels = results.study, []
-    jitter = (np.arange(100_000) * 0.618034 % 1) - 0.5
+    if len(models) * len(study.conditions) > 40 and len(models) > 2:  # too crowded to read
+        models = [study.model(watched.model.called)]
+    jitter = (np.arange(2000) * 0.618034 % 1) - 0.5
     most = max(min(DOTS // (len(models) * len(study.conditions)), 300), 5)
     width = 0.85 / (len(models) + bool(results.people))
     for strip in strips(study):
@@ -126,7 +131,7 @@ def participants(results: Results, models: list[Model]) -> Figure:
             groups = [(x, group) for x, c in zip(places, strip.conditions) if (group := results.group(c))]
             dots = [(x + 0.8 * width * j, y) for x, group in groups for j, y in zip(jitter, group.scores[:2000])]
             series.append(Series(*np.reshape(dots, (-1, 2)).T, _caption(study), GREY, "dots"))
-            centres += [(x, group.mean, Z * group.sem) for x, group in groups]
+            centres += [(x, group.mean, margin(group.sem, group.n)) for x, group in groups]
         for at, model in enumerate(models, bool(results.people)):
             cells = results.of(model, [condition.experiment for condition in strip.conditions])
             dots, targets = [], []
@@ -137,7 +142,7 @@ def participants(results: Results, models: list[Model]) -> Figure:
                     Target(model.called, cell.condition.title, n)
                     for n in cell.each["participant"][: len(scores)].tolist()
                 ]
-                centres.append((x, cell.mean(), Z * cell.sem))
+                centres.append((x, cell.mean(), margin(cell.sem, cell.independent)))
             x, y = np.reshape(dots, (-1, 2)).T
             series.append(Series(x, y, style="dots", targets=targets, **look(study, model)))
         x, y, spread = np.reshape(centres, (-1, 3)).T
@@ -158,6 +163,7 @@ def comparison(results: Results, _: list[Model]) -> Figure:
             if any(name in model.published_r for model in models):
                 published = [model.published_r.get(name, math.nan) for model in models]
                 series.append(Series(published, rows, "Published", INK, "points", dashed=True))
+            series.insert(0, Series(np.tile([-1, 1, np.nan], len(rows)), rows.repeat(3), colour=GREY, style="guide"))
             ticks = [(-1, "−1"), (0, "0"), (1, "1")]
             panels.append(Panel(series, Axis("r", (-1.12, 1.12), ticks), down, strip.title.partition(":")[0]))
             down = Axis("", down.limits, [(row, "") for row in rows.tolist()])
@@ -184,6 +190,10 @@ def memory(watched: Participant, results: Results, models: list[Model]) -> Figur
         for rows in mean_memories(cell):
             if len(rows["segment"]):
                 top = zip(*(rows[name][:20].tolist() for name in ("segment", "mean_count", "kind")))
-                title = (cell.model.called, cell.condition.title, "language 1" if "language" in rows else "")
+                title = (
+                    cell.model.label or cell.model.title,
+                    cell.condition.title,
+                    "language 1" if "language" in rows else "",
+                )
                 return ranked_bars([Bar(*row) for row in top], "mean count", ", ".join(filter(None, title)))
     return ranked_bars([], "mean count")

@@ -64,7 +64,7 @@ def comparison(results: Results) -> Table:
                 r, rmse = results.score(model, [name])
                 row |= {
                     f"r_{name}": r,
-                    f"published_r_{name}": model.published_r.get(name, math.nan),
+                    f"published_{name}": model.published_r.get(name, math.nan),
                     f"rmse_{name}": rmse,
                 }
             rows.append(row)

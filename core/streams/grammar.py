@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,16 @@ from core.streams.stream import Stream
 from core.work import checkpoint
 
 MAX_SENTENCE = 1000  # words; a longer sentence is drawn again
+END = -1
+
+
+class Tables(NamedTuple):
+    firsts: np.ndarray  # each symbol's first rule
+    totals: np.ndarray  # by rule: its probability plus that of its symbol's earlier rules
+    guides: np.ndarray  # for each of a symbol's n equal slices of [0, 1), the first rule that reaches into it
+    words: np.ndarray  # by rule: the one word that it gives, or a negative number
+    bodies: np.ndarray  # by rule: where its symbols start
+    symbols: np.ndarray  # all bodies, each closed by END; first a body of just the start symbol
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +34,24 @@ class Grammar:
     mean_length: float
 
     @cached_property
-    def _arrays(self) -> tuple[np.ndarray, ...]:
-        bodies = [body for alternatives in self.rules for body in alternatives]
-        return (
-            np.cumsum([0, *map(len, self.rules)]),
-            np.concatenate([np.cumsum(weights) for weights in self.weights]),
-            np.cumsum([0, *map(len, bodies)]),
-            np.array([symbol for body in bodies for symbol in reversed(body)], np.int32),
+    def _tables(self) -> "Tables":
+        """Every word gets a symbol with one rule, so that the kernel treats all symbols alike."""
+        n, words = len(self.rules), range(len(self.labels))
+        bodies = [body for alternatives in self.rules for body in alternatives] + [(word,) for word in words]
+        totals = [np.append(np.cumsum(weights)[:-1], 1) for weights in self.weights] + [np.ones(1)] * len(words)
+        firsts = np.cumsum([0, *map(len, totals)])
+        guides = [
+            first + np.searchsorted(some, np.arange(len(some)) / len(some), "right")
+            for first, some in zip(firsts, totals)
+        ]
+        symbols = [0, END, *(s for body in bodies for s in (*(~part if part < 0 else n + part for part in body), END))]
+        return Tables(
+            firsts,
+            np.concatenate(totals),
+            np.concatenate(guides),
+            np.array([body[0] if len(body) == 1 else -1 for body in bodies]),
+            np.cumsum([2, *(len(body) + 1 for body in bodies)]),
+            np.array(symbols),
         )
 
     def sample(self, key: np.uint64, count: int, first: int = 0) -> Stream:
@@ -39,7 +61,7 @@ class Grammar:
         while done < count:
             checkpoint()
             units = np.empty(min(int((count - done) * self.mean_length * 1.05), 1 << 20) + 2 * MAX_SENTENCE, np.int32)
-            made = _sample(*self._arrays, key, first + done, stack, units, lengths[done:])  # type: ignore[call-arg]
+            made = _sample(self._tables, key, first + done, stack, units, lengths[done:])
             parts.append(units[: lengths[done : done + made].sum()])
             done += made
         return Stream(np.concatenate(parts), np.cumsum(lengths) - lengths, None, self.labels)
@@ -72,46 +94,34 @@ class Grammar:
 
 
 @kernel
-def _sample(
-    rule_starts: np.ndarray,
-    cumulative: np.ndarray,
-    body_starts: np.ndarray,
-    bodies: np.ndarray,
-    key: np.uint64,
-    first: int,
-    stack: np.ndarray,
-    units: np.ndarray,
-    lengths: np.ndarray,
-) -> int:
+def _sample(t: Tables, key: np.uint64, first: int, stack: np.ndarray, units: np.ndarray, lengths: np.ndarray) -> int:
     """Fills `units` and `lengths` until either is full; returns the number of sentences."""
     used = 0
     for sentence in range(len(lengths)):
         if used + MAX_SENTENCE >= len(units):
             return sentence
-        own, draws, length = bits(key, first + sentence), 0, 0
-        while not 0 < length <= MAX_SENTENCE:
-            stack[0], depth, length = ~0, 1, 0
-            while depth and length <= MAX_SENTENCE:
-                depth -= 1
-                symbol = stack[depth]
-                if symbol >= 0:
-                    units[used + length] = symbol
+        own, draws = bits(key, first + sentence), 0
+        at = depth = length = 0
+        while True:
+            symbol = t.symbols[at]
+            if length > MAX_SENTENCE or depth == len(stack) or (symbol == END and depth == length == 0):
+                at = depth = length = 0
+            elif symbol != END:
+                u = uniform(own, draws)
+                rule = t.guides[t.firsts[symbol] + int(u * (t.firsts[symbol + 1] - t.firsts[symbol]))]
+                while t.totals[rule] <= u:
+                    rule += 1
+                at, draws = at + 1, draws + 1
+                if t.words[rule] >= 0:
+                    units[used + length] = t.words[rule]
                     length += 1
-                    continue
-                rule, choices = rule_starts[~symbol], rule_starts[~symbol + 1] - rule_starts[~symbol]
-                if choices > 1:
-                    draws += 1
-                    u = uniform(own, draws)
-                    while choices > 1:  # a binary search without branches
-                        half = choices >> 1
-                        rule += half * (cumulative[rule + half - 1] <= u)
-                        choices -= half
-                if depth + body_starts[rule + 1] - body_starts[rule] > len(stack):
-                    length = MAX_SENTENCE + 1
-                    break
-                for at in range(body_starts[rule], body_starts[rule + 1]):
-                    stack[depth] = bodies[at]
-                    depth += 1
+                else:
+                    stack[depth], depth, at = at, depth + 1, t.bodies[rule]
+            elif depth:
+                depth -= 1
+                at = stack[depth]
+            else:
+                break
         lengths[sentence] = length
         used += length
     return len(lengths)

@@ -98,13 +98,20 @@ class Text(QPlainTextEdit):
     def __init__(self, name: str, enter: Enter, lines: int, hint: str = "") -> None:
         super().__init__(accessibleName=name, placeholderText=hint, tabChangesFocus=True)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
+        self.lines = lines
+        self._fit()
+        self.blockCountChanged.connect(self._fit)
         self.setAcceptDrops(False)
         self._enter = enter
         self._known: object = None  # the value that the text stands for
         self._pause = QTimer(self, singleShot=True, interval=350)
         self._pause.timeout.connect(self.flush)
         self.textChanged.connect(self._pause.start)
+
+    def _fit(self) -> None:
+        """As tall as its text, within bounds."""
+        lines = min(max(self.blockCount() + (self.blockCount() > 1), 2), self.lines)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
 
     def flush(self) -> None:
         self._pause.stop()

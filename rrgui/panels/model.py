@@ -32,7 +32,9 @@ class ModelPanel(Panel):
         self.remove_action = menu.addAction("Remove", self.remove)
         manage = button("Change or add", "Change, add, duplicate, rename or remove a model.")
         manage.setMenu(menu)
-        self.reset = button("Reset to published", "Goes back to the published values.", lambda: self._put(self.model.published()))
+        self.reset = button(
+            "Reset to published", "Goes back to the published values.", lambda: self._put(self.model.published())
+        )
         self.stack = box()
         self.buttons = holding(row(manage, self.reset))
         self.hold(box(self.models, self.stack, None, spacing=4))
@@ -77,7 +79,9 @@ class ModelPanel(Panel):
 
     def catch_up(self) -> None:
         model, models, preview = self.model, self.session.study.models, self.session.preview
-        self.models.offer({m.called: f"{m.label} ({m.title})" if m.label else m.title for m in models}, model.called)
+        self.models.offer(
+            {m.called: m.title if m.label in m.title else f"{m.label} – {m.title}" for m in models}, model.called
+        )
         self.models.setToolTip(tip(f"{model.summary} {model.citation}"))
         self.remove_action.setEnabled(len(models) > 1)
         self.reset.setEnabled(model != model.published())

@@ -39,7 +39,7 @@ class StreamPanel(Panel):
         self.earlier: dict[type[Source], Source] = {}  # so that a look at another kind loses nothing
         self.kinds = Choice("Kind of stream", lambda kind: session.attempt(lambda: self.use(self._of_kind(kind))))
         self.preview, self.counts, self.trouble = StreamPreview(), Note(), Note()
-        self.text = Text("Grammar or text", self._typed, 7)
+        self.text = Text("Grammar or text", self._typed, 9)
         self.stack = box()
         top = row(
             (self.kinds, 1),
@@ -116,7 +116,7 @@ class StreamPanel(Panel):
             format = specs(Corpus)["format"].choices[source.understood_as]
             return f"{source.file.name if source.file else 'The text'}, read as “{format}”: {summary}"
         condition = self.session.watched.condition.title
-        return f"In condition {condition}: {summary}" if condition else summary
+        return f"{summary} (condition {condition})" if condition else summary
 
     def _show_trouble(self) -> None:
         error, marked = self.problem("stream"), []

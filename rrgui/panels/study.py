@@ -155,9 +155,7 @@ class StudyPanel(Panel):
     def add(self) -> None:
         study = self.session.study
         name = next(str(n) for n in count(1) if str(n) not in {experiment.name for experiment in study.experiments})
-        vary = next(
-            key for key in ("sentence_length", "nouns", "sentences", "line_breaks") if key in variables(study)
-        )
+        vary = next(key for key in ("sentence_length", "nouns", "sentences", "line_breaks") if key in variables(study))
         added = Experiment.parse({"name": name, "vary": vary, "values": _first_values(study, vary)})
         self.session.edit(experiments=[*study.experiments, added])
 

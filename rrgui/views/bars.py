@@ -67,7 +67,9 @@ class MemoryBars(Canvas):
         wide, ink = width / columns, pen(INK)
         names = min(max(86, *(metrics.horizontalAdvance(bar.label) + 14 for bar, _ in goals)), wide * 0.55)
         fills = {kind: colour(name) for kind, name in KIND_COLOURS.items()}
-        for bar, (column, rank, length) in ((bar, self.drawn[bar.label]) for bar, _ in goals if bar.label in self.drawn):
+        for bar, (column, rank, length) in (
+            (bar, self.drawn[bar.label]) for bar, _ in goals if bar.label in self.drawn
+        ):
             x, y, long = column * wide, HEAD + rank * pitch, length * (wide - names - 52)
             if bar.touched:
                 painter.setPen(pen(VERMILION, 1.5))

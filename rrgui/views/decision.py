@@ -70,7 +70,11 @@ class DecisionView(QWidget):
         """A gauge from 0 to 1: the answer is yes if the draw lands on the filled part."""
         self._text(painter, draw.name, font(bold=True))
         symbols, _, numbers = draw.formula.rpartition(" = ")
-        for line in (symbols, f"= {numbers} = {draw.chance:.3g}"):
+        for line in (
+            (symbols, f"= {numbers} = {draw.chance:.3g}")
+            if " = " in symbols
+            else (f"{draw.formula} = {draw.chance:.3g}",)
+        ):
             self._text(painter, line, font(), 0.85)
         self.y_next += 4
         gauge, hit = self._line(9), draw.drawn < draw.chance

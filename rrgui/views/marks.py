@@ -42,7 +42,9 @@ def paint_series(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray
     known = ~np.isnan(x + y)
     if series.style in ("line", "joined"):
         painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen(series.colour, 1.8, dashed=series.dashed))
-    if series.style == "dots":
+    if series.style == "guide":
+        painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen(series.colour, 1, 0.25))
+    elif series.style == "dots":
         painter.setPen(pen(series.colour, 4.5, 0.5))
         painter.drawPointsNp(x[known], y[known])  # type: ignore[arg-type]
     elif series.style != "line":

@@ -119,8 +119,17 @@ class FigureView(QWidget):
                     grid.addItem(plot, *divmod(at, figure.columns))
         for plot, panel in zip(self.plots, panels):
             plot.show_panel(panel)
-            plot.setPreferredWidth(200 + plot.getAxis("left").width())
             plot.place_cursor()
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Equal room for the data of each panel, however wide its axis is."""
+        axes = [plot.getAxis("left").maximumWidth() for plot in self.plots[: min(self.arranged)]]
+        for at, plot in enumerate(self.plots if axes else ()):
+            plot.setPreferredWidth((self.width() - 22 - sum(axes)) / len(axes) - 12 + axes[at % len(axes)])
+
+    def resizeEvent(self, _: QEvent) -> None:
+        self._share_width()
 
     def show_cursor(self, time: float) -> None:
         for plot in self.plots:

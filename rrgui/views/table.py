@@ -24,7 +24,7 @@ def cell_text(name: str, value: Any) -> str:
         return "yes" if value else "no"
     if value != value:
         return "undefined" if name.split("_")[0] == "r" else ""
-    if name.startswith(("published_r", "r_")) or name == "r":
+    if name.startswith(("published", "r_")) or name == "r":
         return f"{value:.2f}"
     if value.dtype.kind != "f" or abs(value) >= 100 or name == "trials_to_criterion":
         return f"{value:,.0f}"
@@ -172,7 +172,7 @@ class TableView(QWidget):
         sample = cells.rows[:: max(len(cells.rows) // 20, 1)]
         for at, (name, values) in enumerate(zip(cells.names, cells.columns)):
             texts = [f"{name}__", *(cell_text(name, values[row]) for row in sample)]
-            wide = min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, 380)
+            wide = min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 12, 380)
             self.grid.setColumnWidth(at, wide if refit else max(wide, self.grid.columnWidth(at)))
         with QSignalBlocker(self.header):
             self.header.setSortIndicator(

@@ -98,7 +98,9 @@ class TreeView(Canvas):
                 painter.setBrush(colour(ink if chosen else PAPER))
                 painter.setPen(pen(ink, 1.5))
                 painter.drawEllipse(point, 4, 4)
-                _pill(painter, QPointF(word.x() - 62, point.y()), f"attach {behaviour}  {_percent(chance)}", ink, chosen)
+                _pill(
+                    painter, QPointF(word.x() - 62, point.y()), f"attach {behaviour}  {_percent(chance)}", ink, chosen
+                )
             else:
                 painter.drawLine(word + QPointF(-GAP + 20, 8), word + QPointF(-GAP + 20, 40))
                 _pill(painter, word + QPointF(-GAP + 20, 50), f"border  {_percent(chance)}", ink, chosen)

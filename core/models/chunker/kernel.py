@@ -6,7 +6,6 @@ at the root. A cell also remembers the tree that its behaviour makes, and the bo
 below, so a familiar decision costs one look-up.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,9 @@ from core.jit import helper, kernel, slot, uniform
 
 NODES, CELLS, KEYS, ROWS, TRIAL, POSITION, SENTENCE, DECISIONS, CHANGES = range(9)  # places in Tables.counters
 CEILING = 1e9  # summed updates can diverge when alpha times the number of rows exceeds 2
+GREEDY = 1e9  # a beta that always picks the best, yet takes values that differ only by rounding as tied
+FADED = 40.0  # exp(-40) is below what a draw can resolve, and counts as 0
+FADES = np.append(np.exp(-np.arange(64 * FADED) / 64), 0)
 ROW = np.uint64(1 << 63)
 
 
@@ -106,28 +108,37 @@ def _having(behaviour: int, depth: int, support: bool) -> int:
 
 
 @helper
-def weigh(values: np.ndarray, links: np.ndarray, rule: Rule, row: int, depth: int, worths: np.ndarray) -> int:
-    """Fills in each behaviour's worth, -inf where it is not allowed, and returns the first of the best."""
-    best = 0
+def weigh(values: np.ndarray, links: np.ndarray, rule: Rule, row: int, depth: int, worths: np.ndarray) -> float:
+    """Fills in each behaviour's worth, -inf where it is not allowed, and returns the highest."""
+    top = -np.inf
     for behaviour in range(depth + 2):
         if rule.flexible or behaviour == 0 or behaviour == depth + 1:
             rows, at, total = _having(behaviour, depth, rule.support), row, 0.0
             for _ in range(rows):
                 total, at = total + values[at + behaviour], links[at]
             worths[behaviour] = total / rows
-            best = behaviour if worths[behaviour] > worths[best] else best
+            top = max(top, worths[behaviour])
         else:
             worths[behaviour] = -np.inf
-    return best
+    return top
 
 
 @helper
-def accumulate(worths: np.ndarray, depth: int, best: int, beta: float) -> float:
+def _fade(x: float) -> float:
+    """exp(-x) to 11 digits, from a table and a short series; a call to libm's took a fifth of the learner's time."""
+    x = min(x, FADED)
+    notch = int(x * 64)
+    r = notch / 64 - x
+    return FADES[notch] * ((1 + r) + r * r * (1 / 2 + r * (1 / 6 + r * (1 / 24))))
+
+
+@helper
+def accumulate(worths: np.ndarray, depth: int, top: float, beta: float) -> float:
     """Turns worths into running totals of exp(beta * worth), and returns the last."""
-    top, total = worths[best], 0.0
+    total = 0.0
     for behaviour in range(depth + 2):
         if worths[behaviour] != -np.inf:
-            total += math.exp(beta * (worths[behaviour] - top))
+            total += _fade(beta * (top - worths[behaviour]))
         worths[behaviour] = total
     return total
 
@@ -167,10 +178,12 @@ def learn(
 ) -> None:
     """Runs up to trial `until`, but stops before a trial for which words or room might run out.
 
-    A `frozen` learner takes its best behaviour, learns nothing, and starts every trial at a sentence.
+    A `frozen` learner takes its best behaviour, learns nothing, and starts every trial at a sentence. It settles a tie
+    by one lasting draw for each row, so that no direction of branching is favoured.
     """
     counters, worths, room = t.counters, t.worths, headroom(rule.longest)
     at, sentence, logged = counters[POSITION], counters[SENTENCE], len(t.decisions) > 0
+    beta = GREEDY if frozen else rule.beta
     while counters[TRIAL] < until:
         if (rule.skip or frozen) and at > bounds[sentence]:
             sentence += 1
@@ -189,12 +202,10 @@ def learn(
                 _new_rows(t, rule, tree, word)
             row, behaviour = t.found[place], 0
             if at - start < rule.longest:
-                behaviour = weigh(t.values, t.links, rule, row, depth, worths)
-                if not frozen:
-                    drawn = uniform(key, decision + made) * accumulate(worths, depth, behaviour, rule.beta)
-                    behaviour = 0
-                    for other in range(depth + 1):
-                        behaviour += worths[other] <= drawn
+                total = accumulate(worths, depth, weigh(t.values, t.links, rule, row, depth, worths), beta)
+                drawn = total * uniform(key, -2 - row if frozen else decision + made)
+                while behaviour <= depth and worths[behaviour] <= drawn:
+                    behaviour += 1
             t.path[made, 0], t.path[made, 1], t.path[made, 2] = row, behaviour, depth
             if logged:
                 entry = t.decisions[decision + made]

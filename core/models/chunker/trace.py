@@ -78,11 +78,11 @@ class TreeTrace(Trace):
         """Each behaviour's worth and probability."""
         number, _, row, _, _ = self.decisions[decision].tolist()
         depth, worths = int(self.tables.nodes[number, 2]), self.tables.worths
-        best = kernel.weigh(self._values_at(trial), self.tables.links, self.rule, row, depth, worths)
+        top = kernel.weigh(self._values_at(trial), self.tables.links, self.rule, row, depth, worths)
         means = worths[: depth + 2].tolist()
         if decision + 1 - self.firsts[trial] == self.rule.longest:
             return means, [1.0] + [None] * (depth + 1)
-        total = kernel.accumulate(worths, depth, best, self.rule.beta)
+        total = kernel.accumulate(worths, depth, top, self.rule.beta)
         running = [0.0, *worths[: depth + 2].tolist()]
         return means, [
             None if mean == -np.inf else (running[b + 1] - running[b]) / total for b, mean in enumerate(means)
@@ -103,7 +103,9 @@ class TreeTrace(Trace):
         ]
         rows.append(["Worth (mean)", *(f"{worths[b]:.2f}" for b in allowed)])
         rows.append(["Probability", *(f"{chances[b]:.3f}" for b in allowed)])
-        reasons: list[Grid | str] = [Grid((f"Row, before “{word}”", *(_name(b).replace("attach", "att.") for b in allowed)), rows, len(rows) - 1)]
+        reasons: list[Grid | str] = [
+            Grid((f"Row, before “{word}”", *(_name(b).replace("attach", "att.") for b in allowed)), rows, len(rows) - 1)
+        ]
         if len(allowed) == 1:
             reasons.append(f"At {self.rule.longest} words a border is forced.")
         else:
@@ -114,7 +116,10 @@ class TreeTrace(Trace):
         placed = numbered(tree, start)
         choice = Choice(placed, at, chances, behaviour, attached(placed, at, behaviour) if behaviour else placed)
         ended = trial + (behaviour == 0)
-        seen: dict[str, Any] = {"span": (start, at + bool(behaviour)), "borders": self.borders[max(ended - 60, 0) : ended].tolist()}
+        seen: dict[str, Any] = {
+            "span": (start, at + bool(behaviour)),
+            "borders": self.borders[max(ended - 60, 0) : ended].tolist(),
+        }
         title = f"Trial {trial + 1:,}: next word “{word}”"
         if behaviour:
             outcome = f"Attached to “{self._text(spine(tree)[-behaviour])}”"

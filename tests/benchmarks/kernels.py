@@ -1,0 +1,49 @@
+"""Each kernel beside its plain-Python baseline, on one core, in one run."""
+
+import random
+import time
+
+import numpy as np
+
+from core.models import MODELS
+from core.streams.sentences import Clauses
+from tests import oracles
+from tests.helpers import KEY, REFERENCE, keys, material_of, sentences_of
+
+
+def best(action, times=5):
+    action()
+    seconds = []
+    for _ in range(times):
+        start = time.perf_counter()
+        action()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds)
+
+
+def each(model, material, n):
+    return best(lambda: model.simulate(material, keys(n))) / n
+
+
+def measure():
+    random.seed(1)
+    material = material_of((REFERENCE / "rr_stream.txt").read_text())
+    sentences = sentences_of(material.stream)
+    unit = best(lambda: [oracles.rr(sentences) for _ in range(20)]) / 20
+    yield "Kernel", "Ours", "Plain Python", "Ratio", "Target"
+    ours = each(MODELS["rr"](), material, 4096)
+    yield "R&R, 1,800 syllables", f"{ours * 1e6:.1f} µs", f"{unit * 1e3:.1f} ms", f"{unit / ours:.0f}× faster", "320×"
+    language = Clauses().make(np.uint64(KEY))
+    for chunking in ("flexible", "right"):
+        model = MODELS["chunker"](chunking=chunking, trials=10_000)
+        plain = best(lambda model=model: oracles.chunker(oracles.recursive_sentences(), model), 3)
+        ours = each(model, language, 40)
+        times = f"{ours * 1e3:.2f} ms", f"{plain * 1e3:.0f} ms", f"{plain / ours:.0f}× faster"
+        yield f"Chunker ({chunking}), 10,000 trials", *times, "50×"
+    for name, model, n, target in (
+        ("PARSER, one run", MODELS["parser"](), 200, 0.25),
+        ("TRACX", MODELS["tracx"](), 10, 6),
+        ("BLM, 2,000 sweeps", MODELS["blm"](burn_in=1800), 2, 40),
+    ):
+        ours = each(model, material, n)
+        yield name, f"{ours * 1e3:.2f} ms", "", f"{ours / unit:.2g} R&R passes", f"at most {target}"

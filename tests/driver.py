@@ -1,0 +1,72 @@
+"""Drives a real window, for tests, benchmarks and the README's animation."""
+
+import time
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from core.studyfile import load, locate
+from rrgui.app import open_window, prepare
+
+
+class Driver:
+    def __init__(self, window, folder):
+        self.window, self.session, self.folder = window, window.session, folder
+
+    @classmethod
+    def alone(cls, folder):
+        """With an application of its own."""
+        prepare(QApplication([]))
+        return cls(open_window(home=folder / "home"), folder)
+
+    def wait(self, seconds):
+        loop = QEventLoop()
+        QTimer.singleShot(round(1000 * seconds), Qt.TimerType.PreciseTimer, loop.quit)
+        loop.exec()
+
+    def until(self, condition):
+        deadline = time.monotonic() + 600
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            self.wait(0.002)
+
+    def settle(self):
+        """Until no worker has anything to do."""
+        self.until(lambda: not any(worker.busy for worker in self.session.workers.all))
+
+    def open(self, name, tab=None):
+        self.window.studies.adopt(locate(name), load(locate(name)))
+        if tab:
+            self.window.tabs.setCurrentWidget(getattr(self.window, tab))
+
+    def form(self, panel):
+        """A panel's form for the study as it is."""
+        return next(form for form in panel.forms.values() if not form.isHidden())
+
+    def type(self, field, text):
+        field = getattr(field, "number", field)
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def pick(self, choice, value):
+        choice.setCurrentIndex(list(choice.options).index(value))
+        choice.activated.emit(choice.currentIndex())
+
+    def answer(self, path):
+        """What the next file dialog returns."""
+        QFileDialog.getSaveFileName = QFileDialog.getOpenFileName = lambda *_: (str(path), "")
+        QFileDialog.getExistingDirectory = lambda *_: str(path)
+
+    def export(self, text, path):
+        """Through the Export menu's entry that starts with `text`."""
+        self.answer(path)
+        menu = self.window.menus.menus["Export"]
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text().startswith(text)).trigger()
+
+    def close(self):
+        self.session.document.saved = self.session.study
+        self.window.exports.worker.abandon()
+        self.window.close()

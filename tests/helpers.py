@@ -1,0 +1,62 @@
+"""Short ways to say what many tests and benchmarks need."""
+
+import csv
+from itertools import count, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from core.jit import derive, uniform
+from core.run import run
+from core.streams.corpus import Corpus
+from core.streams.design import Design
+from core.streams.testing import Testing
+from core.study import Study
+from core.studyfile import load, locate
+from core.work import Work, executor
+
+REFERENCE = Path(__file__).parent / "reference"
+KEY = np.uint64(12345)
+
+
+def do(job, jobs=2, listener=None):
+    with executor(jobs) as (pool, slots):
+        return Work(pool, slots, listener).do(job)
+
+
+def results_of(study, jobs=2):
+    return do(lambda work: run(study, work), jobs)
+
+
+def bundled(name):
+    return load(locate(name))
+
+
+def study_of(*models, **keys):
+    return Study.parse({"models": [{"name": m} if isinstance(m, str) else m for m in models or ["rr"]]} | keys)
+
+
+def material_of(text, pairs="", **reading):
+    return Design(Corpus(text=text, **{"format": "spaced"} | reading), Testing(pairs=pairs), 0, "").material(0)
+
+
+def sentences_of(stream):
+    return [stream.text(a, b).split() for a, b in pairwise(stream.bounds.tolist())]
+
+
+def keys(n):
+    return derive(KEY, np.arange(n))
+
+
+def draws(key):
+    """A kernel's own random numbers, for an oracle."""
+    return map(lambda number: uniform(key, number), count()).__next__  # noqa: C417
+
+
+def as_dict(material, memory):
+    return dict(zip(material.spell(memory.segments.tuples()), memory.values.tolist()))
+
+
+def rows_of(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
