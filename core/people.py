@@ -5,9 +5,11 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
-from statistics import fmean, stdev
+from statistics import fmean
+from threading import Condition
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from core.errors import InputError, blaming
 from core.inputs.attachment import Attachment
@@ -96,13 +98,13 @@ def level(value: str) -> str:
     return f"{float(text.replace(',', '.')):.10g}" if NUMBER.fullmatch(text) else text.casefold()
 
 
-@lru_cache(2)
+@cached(LRUCache(1), condition=Condition())
 def _rows(file: Attachment, sheet: str) -> list[Row]:
     with blaming(section="people"):
         return file_rows(file, sheet)
 
 
-@lru_cache(4)
+@cached(LRUCache(4), condition=Condition())
 def _read(people: People) -> Humans:
     header, *rows = people.table()
     with blaming(people.file.name, "people"):
@@ -196,4 +198,10 @@ def _group(trials: list[tuple[Row, float]], at: dict[str, int | None], out_of: f
             )
         if items:  # the rows are items, not people
             return Group(fmean(scores), math.nan, math.nan, np.empty(0), items)
-    return Group(fmean(scores), len(scores), stdev(scores) if len(scores) > 1 else math.nan, np.array(scores), items)
+    return Group(
+        fmean(scores),
+        len(scores),
+        float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan,
+        np.array(scores),
+        items,
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Cell:
     design: Design
     wanted: int
     parts: dict[int, Part]  # by language
+    _means: dict[str, float] = field(default_factory=dict, init=False)
 
     @property
     def key(self) -> tuple:
@@ -59,9 +60,11 @@ class Cell:
         return sum(found[1:], found[0]) if found else None
 
     def mean(self, name: str = "accuracy") -> float:
-        values = self.each.get(name, np.empty(0))
-        values = values[~np.isnan(values)]
-        return float(values.mean()) if len(values) else math.nan
+        if name not in self._means:
+            values = np.concatenate([part.outcome.each.get(name, ()) for part in self.parts.values()] or [()])
+            values = values[values == values]
+            self._means[name] = float(values.sum()) / len(values) if len(values) else math.nan
+        return self._means[name]
 
     @cached_property
     def sem(self) -> float:

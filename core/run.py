@@ -32,14 +32,11 @@ class Piece(NamedTuple):
 def perform(piece: Piece) -> dict[int, Part]:
     model, design, title, participants = piece
     languages, keys = design.languages(participants), design.keys(participants)
-    cuts, parts = [0, *(np.flatnonzero(np.diff(languages)) + 1).tolist(), len(languages)], {}
+    cuts = [0, *(np.flatnonzero(np.diff(languages)) + 1).tolist(), len(languages)]
+    groups = {int(languages[start]): slice(start, stop) for start, stop in pairwise(cuts)}
     with blaming(title):
-        for start, stop in pairwise(cuts):
-            language = int(languages[start])
-            parts[language] = Part(
-                participants[start:stop], model.simulate(design.material(language), keys[start:stop])
-            )
-    return parts
+        outcomes = model.simulate_each([(design.material(language), keys[who]) for language, who in groups.items()])
+    return {language: Part(participants[who], outcome) for (language, who), outcome in zip(groups.items(), outcomes)}
 
 
 def _pieces(cell: Cell) -> list[Piece]:

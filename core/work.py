@@ -16,14 +16,15 @@ T = TypeVar("T")
 Listener = Callable[[float, Any], None]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+_current: ContextVar["Work | None"] = ContextVar("work", default=None)
 
 
 def checkpoint() -> None:
     """Raises Cancelled if the work that this code is part of was cancelled. Call it every few milliseconds."""
-    stop = _stop.get()
-    if stop is not None and stop.is_set():
-        raise Cancelled
+    if work := _current.get():
+        if work.stop.is_set():
+            raise Cancelled
+        work.courtesy()
 
 
 class Threads(ThreadPoolExecutor):
@@ -40,17 +41,18 @@ class Work:
         self.executor, self.slots, self.listener = executor, slots, listener
         self.stop = threading.Event()
         self.wanted = True
+        self.courtesy: Callable[[], None] = lambda: None  # may hold the work up for something more urgent
         self._began = time.monotonic()
         self._due = self._began + 0.1
 
     def do(self, job: Callable[["Work"], T]) -> T:
         """Runs `job` so that `checkpoint` inside it heeds this work's switch."""
-        token = _stop.set(self.stop)
+        token = _current.set(self)
         try:
             checkpoint()
             return job(self)
         finally:
-            _stop.reset(token)
+            _current.reset(token)
             self.stop.set()  # after a failure, pieces still running are of no use
 
     def abandon(self) -> None:

@@ -19,18 +19,23 @@ FIRST_STUDY = "first-look"
 def prepare(application: QApplication) -> None:
     """Keeps the window's thread running smoothly beside the workers."""
     application.setStyle("Fusion")
-    sys.setswitchinterval(0.0005)  # painting takes the interpreter's lock hundreds of times a frame
+    sys.setswitchinterval(0.0002)  # painting takes the interpreter's lock hundreds of times a frame
     # Qt objects must be freed on this thread, so cycles are collected here, on a timer, and never by a worker.
     gc.disable()
     gc.freeze()
-    collector = QTimer(application, interval=250)
+    collector = QTimer(application, interval=100)
     collector.timeout.connect(_collect)
     collector.start()
 
 
 def _collect() -> None:
-    """The young objects; and the old ones, which takes longer, about once a minute."""
-    gc.collect(2 if gc.get_count()[2] > 240 else 1)
+    """The young objects. The old ones take longer, so they wait until nothing is going on, and are then set aside."""
+    windows = [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, Window)]
+    if gc.get_count()[2] > 100 and all(window.session.workers.resting for window in windows):
+        gc.collect()
+        gc.freeze()
+    else:
+        gc.collect(1)
 
 
 def open_window(study: str = FIRST_STUDY, home: Path | None = None) -> Window:
@@ -54,4 +59,5 @@ def launch(study: str = FIRST_STUDY) -> int:
     sys.excepthook = unexpected
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window.recovery.offer)
+    application.aboutToQuit.connect(window.session.workers.close)
     return application.exec()

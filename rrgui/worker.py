@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from core.errors import Cancelled, InputError
 from core.work import CORES, Threads, Work
+
+LATE = 0.016  # seconds without a pulse from the window
 
 
 @dataclass(eq=False)
@@ -35,8 +37,8 @@ class Worker(QThread):
 
     def __init__(self, pool: "Workers", task: str, patience: float) -> None:
         super().__init__(pool)
-        self.task, self.share = task, 0.0
-        self._executor, self._patience = pool.executor, patience
+        self.task, self.share, self.asked = task, 0.0, 0.0
+        self._pool, self._patience = pool, patience
         self._wake = threading.Condition()
         self._waiting: Request | None = None
         self._running: Request | None = None
@@ -59,13 +61,15 @@ class Worker(QThread):
     ) -> None:
         if self._closed:
             return
-        request = Request(job, Work(self._executor), done, failed, so_far)
+        request = Request(job, Work(self._pool.executor), done, failed, so_far)
         request.work.listener = lambda share, value: self._posted.emit(request, "progress", (share, value))
+        if self.task:
+            request.work.courtesy = self._pool.give_way
         with self._wake:
             self._waiting = self._latest = request
             self._wake.notify()
         self._stop_replaced()
-        self.share = 0.0
+        self.share, self.asked = 0.0, request.started
         self.changed.emit()
         if not self.isRunning():
             self.start()
@@ -149,6 +153,28 @@ class Workers(QObject):
         super().__init__(parent)
         self.executor = Threads(CORES)
         self.all: list[Worker] = []
+        self._heard = 0.0
+        self._pulse = QTimer(self, interval=8, timerType=Qt.TimerType.PreciseTimer)
+        self._pulse.timeout.connect(self._beat)
+        self.changed.connect(self._keep_pulse)
+
+    def _beat(self) -> None:
+        self._heard = time.monotonic()
+
+    def _keep_pulse(self) -> None:
+        if not self.active:
+            self._pulse.stop()
+        elif not self._pulse.isActive():
+            self._beat()
+            self._pulse.start()
+
+    def give_way(self) -> None:
+        """Called by long work, which waits while the window's thread is late.
+
+        Threads that keep dropping and retaking the interpreter's lock, as numpy does, can otherwise starve it.
+        """
+        while LATE < time.monotonic() - self._heard < 0.3:
+            time.sleep(0.001)
 
     def new(self, task: str = "", patience: float = 0) -> Worker:
         """`task` is what the status bar says it is doing; a worker without one is neither shown nor cancelled."""
@@ -161,6 +187,11 @@ class Workers(QObject):
     @property
     def active(self) -> list[Worker]:
         return [worker for worker in self.all if worker.task and worker.busy]
+
+    @property
+    def resting(self) -> bool:
+        """Whether none has had anything to do for a few seconds."""
+        return all(not worker.busy and worker.asked < time.monotonic() - 3 for worker in self.all)
 
     def close(self) -> None:
         for worker in self.all:

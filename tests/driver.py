@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from core.studyfile import load, locate
 from rrgui.app import open_window, prepare
+from rrgui.views.plot import FigureView
 
 
 class Driver:
@@ -22,18 +23,21 @@ class Driver:
 
     def wait(self, seconds):
         loop = QEventLoop()
-        QTimer.singleShot(round(1000 * seconds), Qt.TimerType.PreciseTimer, loop.quit)
+        QTimer.singleShot(round(1000 * seconds), loop.quit)
         loop.exec()
 
     def until(self, condition):
-        deadline = time.monotonic() + 600
+        start = time.monotonic()
         while not condition():
-            assert time.monotonic() < deadline, "the window never got there"
-            self.wait(0.002)
+            assert time.monotonic() < start + 600, "the window never got there"
+            self.wait(min(0.001 + (time.monotonic() - start) / 50, 0.05))
 
     def settle(self):
-        """Until no worker has anything to do."""
-        self.until(lambda: not any(worker.busy for worker in self.session.workers.all))
+        """Until no worker has anything to do, and every figure has its panels."""
+        views = self.window.findChildren(FigureView)
+        self.until(
+            lambda: not any(worker.busy for worker in self.session.workers.all) and all(view.complete for view in views)
+        )
 
     def open(self, name, tab=None):
         self.window.studies.adopt(locate(name), load(locate(name)))

@@ -117,6 +117,10 @@ class Model(Settings):
     def simulate(self, material: Material, keys: np.ndarray) -> Outcome:
         """One participant for each random key."""
 
+    def simulate_each(self, groups: list[tuple[Material, np.ndarray]]) -> list[Outcome]:
+        """Several groups, each with its own material."""
+        return [self.simulate(*group) for group in groups]
+
     @abstractmethod
     def trace(self, material: Material, key: np.uint64) -> Trace:
         """The participant with this key, step by step."""

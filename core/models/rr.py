@@ -10,17 +10,20 @@ from numpy import float32, int32, uint32, uint64
 from core.jit import bits, brief, helper, kernel
 from core.models.base import Memory, Outcome, combined
 from core.models.choice import choose
-from core.models.learner import Learner
+from core.models.learner import NO_LOG, Learner
 from core.models.segmenter import Segmenter
 from core.models.trace import Draw, Frame
 from core.settings import setting
 from core.sheets import column
 from core.streams.index import Index
 from core.streams.material import Material
+from core.work import checkpoint
 
 OUTCOMES = ("ignored", "recognised", "retained", "recognised late")
 ABREAST = 64  # participants who hear a stream together, so that the loop over them vectorises
+AT_ONCE = 10  # groups in one call of the kernel, which is compiled for this number
 CERTAIN = 2.0**47  # the second draw has 47 bits
+FULL = float32(1e-30)  # D^|M| stops here, far below any draw, because smaller numbers slow the processor
 CELLS = 16_000_000  # at most this many segment types times participants at once
 
 
@@ -76,6 +79,10 @@ class RetentionRecognition(Segmenter):
             return np.array([self.A**length * factor for factor in (self.C, 1) for length in lengths])
         return np.array([self.A ** (length * mu) for mu in (self.mu_np, self.mu_wp) for length in lengths])
 
+    @cached_property
+    def thresholds(self) -> np.ndarray:
+        return (self.retention_chances * CERTAIN).astype(uint64)
+
     def cost(self, material: Material) -> float:
         return 1.2e-9 * self.l_max * len(material.stream)
 
@@ -86,6 +93,20 @@ class RetentionRecognition(Segmenter):
         width = max(1, min(ABREAST, CELLS // len(material.index(self.l_max, self.span_pauses).types)))
         groups = (keys[first : first + width] for first in range(0, len(keys), width))
         return combined([self.finished(Listeners(self, material, some), len(some)).outcome() for some in groups])
+
+    def simulate_each(self, groups: list[tuple[Material, np.ndarray]]) -> list[Outcome]:
+        """Small groups go to the kernel a few at once: alone, each would take less time than two threads need to pass
+        the interpreter's lock between them."""
+        if any(len(keys) > ABREAST or self.cost(material) > 1e-4 for material, keys in groups):
+            return super().simulate_each(groups)
+        outcomes = []
+        for first in range(0, len(groups), AT_ONCE):
+            checkpoint()
+            some = [Listeners(self, *group) for group in groups[first : first + AT_ONCE]]
+            calls = [listeners.arguments(0, listeners.steps, NO_LOG) for listeners in some]
+            _listen_each(tuple(calls + calls[:1] * (AT_ONCE - len(calls))), len(calls))
+            outcomes += [listeners.outcome() for listeners in some]
+        return outcomes
 
 
 def _situations(index: Index, opens: np.ndarray, l_max: int) -> np.ndarray:
@@ -116,28 +137,30 @@ class Listeners(Learner):
         self.state = (self.counts, np.zeros(shape, float32), np.ones(width, float32))
         self.steps = len(index.runs)
 
-    def advance(self, first: int, last: int, log: np.ndarray) -> int:
-        model, (counts, familiarity, room) = self.model, self.state
-        size = np.count_nonzero(counts) if len(log) else 0
-        stream, p2 = (self.index.runs, self.situations), model.retention_chances
-        _listen(
-            *stream,
-            (p2 * CERTAIN).astype(uint64),
+    def arguments(self, first: int, last: int, log: np.ndarray) -> tuple:
+        model = self.model
+        return (
+            self.index.runs,
+            self.situations,
+            model.thresholds,
             model.B,
             model.D,
             self.keys,
-            counts,
-            familiarity,
-            room,
+            *self.state,
             first,
             last,
             log,
         )
+
+    def advance(self, first: int, last: int, log: np.ndarray) -> int:
+        model, size = self.model, np.count_nonzero(self.counts) if len(log) else 0
+        _listen(*self.arguments(first, last, log))
         if len(log):
             situations, new = self.situations[first:last], log[:, 9] == OUTCOMES.index("retained")
             log[:, 0] = np.searchsorted(self.index.offsets, np.arange(first, last), side="right") - 1
             log[:, 1], log[:, 2] = situations % model.l_max + 1, situations >= model.l_max
-            log[:, 4], log[:, 7] = size + np.cumsum(new) - new, p2[situations]
+            log[:, 4], log[:, 7] = size + np.cumsum(new) - new, model.retention_chances[situations]
+            log[:, 5] = (1 - model.B ** log[:, 3]) * model.D ** log[:, 4]
         return last
 
     def scores(self) -> np.ndarray:
@@ -196,9 +219,9 @@ def _random(a: uint32, b: uint32, step: uint32) -> uint32:
 
 @helper
 def _draws(keys: np.ndarray, who: int, noise: uint64) -> tuple[float32, uint32]:
-    """The draw against p1, in [0, 1), and the leading 31 bits of the draw against p2."""
+    """The draw against p1, in (0, 1), and the leading 31 bits of the draw against p2."""
     a, b = keys[0, who], keys[1, who]
-    first = float32(int32(_random(a, b, uint32(noise)))) * float32(2.0**-31 - 2.0**-55)
+    first = float32(int32(_random(a, b, uint32(noise)) | uint32(1))) * float32(2.0**-31 - 2.0**-55)
     return first, _random(b, a, uint32(noise >> uint64(32)))
 
 
@@ -227,7 +250,7 @@ def _listen(
             count, p1 = counts[segment, 0], familiarity[segment, 0] * room[0]
             draw1, draw2 = _draws(keys, 0, noise)
             row = log[step - first]
-            row[3], row[5], row[6], row[8] = count, p1, draw1, (draw2 * 65536.0 + tail) / CERTAIN
+            row[3], row[6], row[8] = count, draw1, (draw2 * 65536.0 + tail) / CERTAIN
             row[9] = 1 if draw1 < p1 else 0 if draw2 >= threshold else 3 if count else 2
         for who in range(len(room)):  # arithmetic instead of `if`, so that this loop has no branch
             count, familiar = counts[segment, who], familiarity[segment, who]
@@ -235,7 +258,13 @@ def _listen(
             noted = (draw1 < familiar * room[who]) | (draw2 < threshold)
             counts[segment, who] = count + int32(noted)
             familiarity[segment, who] = familiar + float32(noted) * (gain * (one - familiar))
-            room[who] *= max(shrink, float32(not (noted & (count == 0))))
+            room[who] = max(room[who] * max(shrink, float32(not (noted & (count == 0)))), FULL)
+
+
+@kernel
+def _listen_each(calls: tuple, count: int) -> None:
+    for call in range(count):
+        _listen(*calls[call])
 
 
 @brief

@@ -97,7 +97,7 @@ def conditions(results: Results, models: list[Model]) -> Figure:
                     across + aside,
                     [cell.mean() for cell in cells],
                     style="joined" if strip.ordered else "points",
-                    spread=np.array([margin(cell.sem, cell.independent) for cell in cells]),
+                    spread=np.array([margin(cell.sem, cell.independent) for cell in cells]) if len(models) <= 6 else None,
                     targets=[Target(model.called, cell.condition.title, 1) for cell in cells],
                     **look(study, model),
                 )

@@ -16,9 +16,10 @@ from core.streams.language import Language
 from core.streams.material import Material, Source
 from core.streams.sentences import Clauses, Rules
 from core.streams.testing import Testing
+from core.work import checkpoint
 
 SOURCES: tuple[type[Source], ...] = (Language, Clauses, Rules, Corpus)
-CACHED_UNITS = 4_000_000
+CACHED_UNITS = 5_000_000
 
 
 def source_kind(given: Mapping[str, Any]) -> type[Source]:
@@ -55,6 +56,7 @@ class Design:
     condition=threading.Condition(),
 )
 def _material(design: Design, language: int) -> Material:
+    checkpoint()
     key = address(design.seed, design.name, "language", language)
     with blaming(section="stream"):
         material = design.source.make(key) if design.share == 1 else design.source.shortened(key, design.share)

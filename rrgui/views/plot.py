@@ -4,7 +4,7 @@ import html
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent
 from PySide6.QtWidgets import QGraphicsRectItem, QWidget
 
@@ -101,15 +101,28 @@ class FigureView(QWidget):
         self.page.viewport().installEventFilter(self)
         self.plots: list[Plot] = []  # kept for reuse: making one takes longer than a frame
         self.arranged = (0, 0)
+        self.time: float | None = None
+        self._later = QTimer(self, singleShot=True, interval=1)
+        self._later.timeout.connect(lambda: self.show_figure(self.figure))
         self.setLayout(box(self.legend, (self.page, 1), spacing=0))
         self.setMinimumHeight(110)
 
+    @property
+    def complete(self) -> bool:
+        return not self._later.isActive()
+
     def show_figure(self, figure: Figure) -> None:
         self.figure, panels = figure, figure.panels[:MOST_PANELS]
+        if len(self.plots) < len(panels):  # one at a time, so that the window answers in between
+            self.plots.append(Plot())
+            self.page.scene().addItem(self.plots[-1])
+            self.plots[-1].hide()
+            self._later.start()
+            return
+        self._later.stop()
         self.legend.show_figure(figure)
         if self.arranged != (len(panels), figure.columns):
             self.arranged = (len(panels), figure.columns)
-            self.plots += [Plot() for _ in range(len(panels) - len(self.plots))]
             grid = self.page.ci.layout
             while grid.count():
                 grid.removeAt(0)
@@ -119,7 +132,7 @@ class FigureView(QWidget):
                     grid.addItem(plot, *divmod(at, figure.columns))
         for plot, panel in zip(self.plots, panels):
             plot.show_panel(panel)
-            plot.place_cursor()
+        self.show_cursor(self.time)
         self._share_width()
 
     def _share_width(self) -> None:
@@ -131,7 +144,8 @@ class FigureView(QWidget):
     def resizeEvent(self, _: QEvent) -> None:
         self._share_width()
 
-    def show_cursor(self, time: float) -> None:
+    def show_cursor(self, time: float | None) -> None:
+        self.time = time
         for plot in self.plots:
             plot.time = time
             plot.place_cursor()

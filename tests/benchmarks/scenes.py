@@ -16,7 +16,7 @@ from tests.benchmarks.measuring import duration
 class Stopwatch:
     def __init__(self, driver):
         self.driver, self.window, self.found, self.beats = driver, driver.window, {}, []
-        self.heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self.heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self.heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
         self.heart.start()
 
