@@ -1,9 +1,10 @@
 """Runs studies: cuts them into pieces, hands those to an executor, and puts the outcomes together."""
 
+import heapq
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from core.results import Cell, Part, Results, matched
 from core.streams.design import Design
 from core.streams.material import Material
 from core.study import Condition, Study
-from core.work import Work, checkpoint
+from core.work import Work
 
 PIECE_SECONDS = 0.02
 
@@ -39,17 +40,10 @@ def perform(piece: Piece) -> dict[int, Part]:
     return {language: Part(participants[who], outcome) for (language, who), outcome in zip(groups.items(), outcomes)}
 
 
-def _pieces(cell: Cell) -> list[Piece]:
-    checkpoint()
+def _piece_size(cell: Cell) -> int:
     with blaming(cell.condition.title):
-        cost = cell.model.cost(cell.design.material(0))
-    size = max(1, int(PIECE_SECONDS / cost))
-    size = max(size, cell.model.abreast) // cell.model.abreast * cell.model.abreast
-    everyone = np.argsort(cell.design.languages(np.arange(cell.wanted)), kind="stable")
-    return [
-        Piece(cell.model, cell.design, cell.condition.title, everyone[at : at + size])
-        for at in range(0, cell.wanted, size)
-    ]
+        size = int(PIECE_SECONDS / cell.model.cost(cell.design.material(0)))
+    return max(size // cell.model.abreast, 1) * cell.model.abreast
 
 
 class Gathering:
@@ -60,13 +54,25 @@ class Gathering:
         known = {cell.key: cell.parts for cell in (earlier.cells if earlier else ()) if cell.n == cell.wanted}
         cells = [Cell(m, c, m.adapted(c.design), study.size(m), {}) for m in study.models for c in study.conditions]
         self.cells = [replace(cell, parts=known[cell.key]) if cell.key in known else cell for cell in cells]
-        self.queue = [(at, piece) for at, cell in enumerate(self.cells) if not cell.parts for piece in _pieces(cell)]
-        if len(study.conditions) == 1:  # models advance side by side; with conditions, one model after another
-            self.queue.sort(key=lambda entry: int(entry[1].participants[0]) / self.cells[entry[0]].wanted)
-        self.done = 0
+        self.sizes = {at: _piece_size(cell) for at, cell in enumerate(self.cells) if not cell.parts}
+        self.done, self.total = 0, sum(-(-self.cells[at].wanted // size) for at, size in self.sizes.items())
+        self.awaited: deque[int] = deque()  # the cell of each piece that is under way
+
+    def _cut(self, at: int) -> Iterator[tuple[float, int, np.ndarray]]:
+        cell, size = self.cells[at], self.sizes[at]
+        everyone = np.argsort(cell.design.languages(np.arange(cell.wanted)), kind="stable")
+        for first in range(0, cell.wanted, size):
+            yield first / cell.wanted, at, everyone[first : first + size]
+
+    def pieces(self) -> Iterator[Piece]:
+        """In a single condition the models advance side by side; otherwise one finishes after another."""
+        cuts = map(self._cut, self.sizes)
+        for _, at, participants in heapq.merge(*cuts) if len(self.study.conditions) == 1 else chain(*cuts):
+            self.awaited.append(at)
+            yield Piece(self.cells[at].model, self.cells[at].design, self.cells[at].condition.title, participants)
 
     def add(self, parts: dict[int, Part]) -> None:
-        at = self.queue[self.done][0]
+        at = self.awaited.popleft()
         merged = dict(self.cells[at].parts)
         for language, part in parts.items():
             if old := merged.get(language):
@@ -84,9 +90,9 @@ class Gathering:
 def run(study: Study, work: Work, earlier: Results | None = None) -> Results:
     """Reports the results so far as it goes. Cells that `earlier` has are not run again."""
     gathering = Gathering(study, earlier)
-    for parts in work.map(perform, (piece for _, piece in gathering.queue)):
+    for parts in work.map(perform, gathering.pieces()):
         gathering.add(parts)
-        work.report(gathering.done / len(gathering.queue), gathering.results)
+        work.report(gathering.done / gathering.total, gathering.results)
     return gathering.results()
 
 
@@ -97,11 +103,11 @@ def run_each(studies: Iterable[Study], work: Work) -> Iterator[Results]:
     def pieces() -> Iterator[Piece]:
         for study in studies:
             waiting.append(gathering := Gathering(study))
-            yield from (piece for _, piece in gathering.queue)
+            yield from gathering.pieces()
 
     for parts in work.map(perform, pieces()):
         waiting[0].add(parts)
-        if waiting[0].done == len(waiting[0].queue):
+        if waiting[0].done == waiting[0].total:
             yield waiting.popleft().results()
 
 

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from core.errors import Cancelled, InputError
 
 T = TypeVar("T")
-Listener = Callable[[float, Any], None]
+Listener = Callable[[float, Any], object]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _current: ContextVar["Work | None"] = ContextVar("work", default=None)

@@ -46,7 +46,7 @@ def open_window(study: str = FIRST_STUDY, home: Path | None = None) -> Window:
 
 
 def launch(study: str = FIRST_STUDY) -> int:
-    application = QApplication(sys.argv[:1], applicationName="rrgui")
+    application = QApplication(["rrgui"])
     prepare(application)
     window = open_window(study)
 

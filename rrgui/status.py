@@ -5,14 +5,16 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar
 
 from core.errors import InputError
 from rrgui.session import Session
-from rrgui.views.style import Note
+from rrgui.views.style import Note, configured
 
 
 class Status(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self.session, self.message, self.task = session, Note(), QLabel()
-        self.bar = QProgressBar(maximumWidth=160, maximumHeight=14, textVisible=False, accessibleName="Progress")
+        self.bar = configured(
+            QProgressBar(), maximumWidth=160, maximumHeight=14, textVisible=False, accessibleName="Progress"
+        )
         self.addWidget(self.message, 1)
         self.addPermanentWidget(self.task)
         self.addPermanentWidget(self.bar)

@@ -42,13 +42,14 @@ from rrgui.tabs.results import ResultsTab
 from rrgui.tabs.step import StepTab
 from rrgui.theme import SCHEMES, use_scheme
 from rrgui.views.sheets import ReportView
-from rrgui.views.style import Note, box, holding
+from rrgui.views.style import Note, box, configured, holding
 
 
 class Window(QMainWindow):
     def __init__(self, study: Study, path: Path, home: Path) -> None:
         """`home` is the folder for preferences, unsaved work and unfinished sweeps."""
-        super().__init__(acceptDrops=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
+        super().__init__()
+        configured(self, acceptDrops=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
         self.preferences = QSettings(str(home / "preferences.ini"), QSettings.Format.IniFormat, self)
         self._follow_scheme()
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_scheme)
@@ -123,12 +124,14 @@ class Window(QMainWindow):
         ]
 
     def _lay_out(self) -> None:
-        left = QSplitter(Qt.Orientation.Vertical, objectName="left", childrenCollapsible=False, minimumWidth=330)
+        left = configured(
+            QSplitter(Qt.Orientation.Vertical), objectName="left", childrenCollapsible=False, minimumWidth=330
+        )
         left.addWidget(self.inputs)
         left.addWidget(models := _tabs({"Model": self.model}))
         models.setCornerWidget(self.model.buttons)
         left.setSizes([540, 460])
-        whole = QSplitter(objectName="whole", childrenCollapsible=False)
+        whole = configured(QSplitter(), objectName="whole", childrenCollapsible=False)
         whole.addWidget(left)
         whole.addWidget(self.tabs)
         whole.setStretchFactor(1, 1)
@@ -142,7 +145,9 @@ class Window(QMainWindow):
             if name in self.menus.actions:
                 bar.addAction(self.menus.actions[name])
             elif name:
-                opener = QToolButton(text=f"{name}  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+                opener = configured(
+                    QToolButton(), text=f"{name}  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+                )
                 opener.setMenu(self.menus.menus[name])
                 bar.addWidget(opener)
             else:

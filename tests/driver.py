@@ -58,6 +58,11 @@ class Driver:
         choice.setCurrentIndex(list(choice.options).index(value))
         choice.activated.emit(choice.currentIndex())
 
+    def select(self, table, row):
+        self.wait(0.01)
+        middle = table.grid.visualRect(table.cells.index(row, 0)).center()
+        QTest.mouseClick(table.grid.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+
     def answer(self, path):
         """What the next file dialog returns."""
         QFileDialog.getSaveFileName = QFileDialog.getOpenFileName = lambda *_: (str(path), "")

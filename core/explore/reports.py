@@ -73,7 +73,8 @@ def _attempts(fitting: Fitting) -> Table:
 
 
 def _landscape(fitting: Fitting, floor: float) -> Figure:
-    search, objective, panels = fitting.searches[0], fitting.plan.objective, []
+    search, objective = fitting.searches[0], fitting.plan.objective
+    panels: list[Panel] = []
     known, best = (
         fitting.study.adjustable(fitting.study.model(fitting.plan.model)),
         getattr(search.best.score, objective),

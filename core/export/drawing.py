@@ -53,14 +53,15 @@ def rendered(figure: Figure, *formats: str) -> list[bytes]:
     width = max(3.5, 0.075 * panels[0].x.limits[1]) if panels[0].words and panels[0].x.limits else 4.8
     with _style_lock, matplotlib.rc_context(STYLE | {"font.family": _fonts(figure)}):
         page = matplotlib.figure.Figure((7.2 if columns > 1 else width, rows * height), layout="constrained")
-        handles = {}
+        handles: dict[str, Any] = {}
         for at, panel in enumerate(panels):
             axes = page.add_subplot(rows, columns, at + 1)
             handles |= {series.label: _series(axes, series) for series in panel.series}
             _frame(axes, panel, 7.2 / columns if columns > 1 else width)
         if labels := [series.label for series in figure.legend()]:
             across = max(1, int(page.get_figwidth() / (0.6 + 0.065 * max(map(len, labels)))))
-            page.legend([handles[label] for label in labels], labels, loc="outside upper center", ncols=across)
+            above: Any = "outside upper center"  # which matplotlib's stubs lack
+            page.legend([handles[label] for label in labels], labels, loc=above, ncols=across)
         files = [io.BytesIO() for _ in formats]
         for file, format in zip(files, formats):
             page.savefig(file, format=format, dpi=300, metadata=UNDATED[format])
@@ -74,11 +75,8 @@ def _fonts(figure: Figure) -> list[str]:
 
     texts = [series.label for series in figure.legend()]
     for panel in figure.panels:
-        texts += [
-            panel.title,
-            panel.note,
-            *(word[-1] for word in (*panel.words, *(panel.x.ticks or ()), *(panel.y.ticks or ()))),
-        ]
+        texts += [panel.title, panel.note, *(word for _, _, word in panel.words)]
+        texts += [name for axis in (panel.x, panel.y) for _, name in axis.ticks or ()]
     missing = {ord(character) for character in "".join(texts) if character.isprintable()}
     fonts = sorted(
         font_manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", "Sans" not in font.name)

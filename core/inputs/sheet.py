@@ -42,7 +42,9 @@ def file_rows(file: Attachment, sheet: str = "") -> list[Row]:
             book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
             if sheet and sheet not in book.sheet_names:
                 raise InputError(f"there is no sheet '{sheet}', only {', '.join(book.sheet_names)}")
-            cells = book.get_sheet_by_name(sheet or book.sheet_names[0]).to_python(skip_empty_area=False)
+            cells = book.get_sheet_by_name(sheet or book.sheet_names[0], load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
         except CalamineError as error:
             raise InputError(f"this workbook cannot be read ({error})") from None
         return _kept((line, map(_as_text, row)) for line, row in enumerate(cells, 1))

@@ -40,7 +40,7 @@ class Clustering(Segmenter):
 class Grams(NamedTuple):
     """The n-grams of the stream with its start marks, which exist only in here."""
 
-    index: Index
+    numbered: Index
     original: np.ndarray  # each position's place in the real stream; a mark has that of the unit after it
     ends: np.ndarray  # the position of each real unit
     marked: np.ndarray  # for each type: whether it opens with the mark,
@@ -79,13 +79,13 @@ class Clusterer(Learner):
     def __init__(self, model: Clustering, material: Material) -> None:
         self.model, self.material, self.steps = model, material, len(material.stream)
         self.grams = material.derived("grams", (model.longest, model.start_mark), lambda: _grams(model, material))
-        self.counts = np.zeros(len(self.grams.index.types), np.int64)
+        self.counts = np.zeros(len(self.grams.numbered.types), np.int64)
         self.state = (self.counts,)
         self._rated: tuple[int, tuple[np.ndarray, ...]] = (-1, ())
 
     def _ending(self, ends: np.ndarray, length: int) -> np.ndarray:
         """The types of the n-grams that end at these positions, where there is one."""
-        index = self.grams.index
+        index = self.grams.numbered
         starts = ends[ends >= length - 1] - (length - 1)
         runs = index.offsets[starts] + length - 1
         return index.runs[runs[runs < index.offsets[starts + 1]]]
@@ -102,7 +102,7 @@ class Clusterer(Learner):
 
     def _rate(self) -> tuple[np.ndarray, ...]:
         """Each type's frequency level, cohesion level and score."""
-        grams, counts, types = self.grams, self.counts, self.grams.index.types
+        grams, counts, types = self.grams, self.counts, self.grams.numbered.types
         if self._rated[0] == counts.sum():
             return self._rated[1]
         frequency, cohesion, above = np.zeros((3, len(counts)), np.int64)
@@ -124,12 +124,12 @@ class Clusterer(Learner):
         return self._rated[1]
 
     def scores(self) -> np.ndarray:
-        return np.append(self._rate()[2], 0.0)[self.grams.index.items]
+        return np.append(self._rate()[2], 0.0)[self.grams.numbered.items]
 
     def memory(self) -> Memory:
         scores = self._rate()[2]
         held = np.flatnonzero((scores > 0) & ~self.grams.marked)
-        types = self.grams.index.types.take(held)
+        types = self.grams.numbered.types.take(held)
         return Memory(
             Segments(self.material.stream.units, self.grams.original[types.starts], types.lengths), scores[held]
         )

@@ -54,7 +54,7 @@ def strips(study: Study) -> list[Strip]:
     for experiment in study.experiments:
         if experiment.vary:
             section, key = experiment.varied
-            spec = specs(type(getattr(study, section))).get(key)
+            spec = specs(type(study.test if section == "test" else study.stream)).get(key)
             some = [condition for condition in study.conditions if condition.experiment == experiment.name]
             axis = Axis.of(experiment.names, spec.label if spec and not experiment.labels else "", most=12)
             found.append(Strip(experiment.title or experiment.name, some, axis, True))
@@ -97,7 +97,9 @@ def conditions(results: Results, models: list[Model]) -> Figure:
                     across + aside,
                     [cell.mean() for cell in cells],
                     style="joined" if strip.ordered else "points",
-                    spread=np.array([margin(cell.sem, cell.independent) for cell in cells]) if len(models) <= 6 else None,
+                    spread=np.array([margin(cell.sem, cell.independent) for cell in cells])
+                    if len(models) <= 6
+                    else None,
                     targets=[Target(model.called, cell.condition.title, 1) for cell in cells],
                     **look(study, model),
                 )
@@ -118,7 +120,8 @@ def conditions(results: Results, models: list[Model]) -> Figure:
 
 def participants(watched: Participant, results: Results, models: list[Model]) -> Figure:
     """Distributions: a dot for each person and, up to a limit, for each simulated participant."""
-    study, panels = results.study, []
+    study = results.study
+    panels: list[Panel] = []
     if len(models) * len(study.conditions) > 40 and len(models) > 2:  # too crowded to read
         models = [study.model(watched.model.called)]
     jitter = (np.arange(2000) * 0.618034 % 1) - 0.5
@@ -130,8 +133,10 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
         if results.people:
             groups = [(x, group) for x, c in zip(places, strip.conditions) if (group := results.group(c))]
             dots = [(x + 0.8 * width * j, y) for x, group in groups for j, y in zip(jitter, group.scores[:2000])]
-            series.append(Series(*np.reshape(dots, (-1, 2)).T, _caption(study), GREY, "dots"))
-            centres += [(x, group.mean, margin(group.sem, group.n)) for x, group in groups]
+            x, y = np.reshape(dots, (-1, 2)).T
+            series.append(Series(x, y, _caption(study) if dots else "", GREY, "dots"))
+            means = np.reshape([(x, group.mean, margin(group.sem, group.n)) for x, group in groups], (-1, 3)).T
+            series.append(Series(means[0], means[1], f"{_caption(study)}: mean", INK, "points", means[2], dashed=True))
         for at, model in enumerate(models, bool(results.people)):
             cells = results.of(model, [condition.experiment for condition in strip.conditions])
             dots, targets = [], []
@@ -146,7 +151,7 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
             x, y = np.reshape(dots, (-1, 2)).T
             series.append(Series(x, y, style="dots", targets=targets, **look(study, model)))
         x, y, spread = np.reshape(centres, (-1, 3)).T
-        series.append(Series(x, y, "Mean and 95% interval", INK, "points", spread))
+        series.append(Series(x, y, "Model: mean and 95% interval", INK, "points", spread))
         up = Axis("" if len(panels) % 3 else ACCURACY, (-0.03, 1.03))
         panels.append(Panel(series, strip.axis, up, strip.title, chance=0.5))
     return Figure(panels)

@@ -16,7 +16,7 @@ from core.export.drawing import rendered, write_figure
 from core.export.folder import export_all, export_stimuli
 from core.report import report
 from core.run import run
-from core.saving import numbered
+from core.saving import explained, numbered
 from core.sheets import Report, Sheet
 from core.work import Work
 from rrgui.files.studies import ask_where, finish_typing
@@ -73,30 +73,35 @@ class Exports(QObject):
         QApplication.clipboard().setImage(picture)
         self.session.said.emit("Copied the figure")
 
-    def _new_folder(self, title: str, suffix: str) -> Path | None:
+    def _into_new_folder(self, title: str, suffix: str, write: Callable[[Path, Work], None]) -> None:
         """Inside the one that the user picks, so that nothing is ever replaced."""
-        finish_typing()
-        if parent := QFileDialog.getExistingDirectory(self.window, title):
-            return next(
-                path for path in numbered(Path(parent) / f"{self.session.document.name}-{suffix}") if not path.exists()
-            )
-        return None
+        if not (parent := QFileDialog.getExistingDirectory(self.window, title)):
+            return
+        wanted = Path(parent) / f"{self.session.document.name}-{suffix}"
+
+        def job(work: Work) -> Path:
+            with explained(wanted):
+                folder = next(path for path in numbered(wanted) if not path.exists())
+            write(folder, work)
+            return folder
+
+        self._start(job, lambda folder: self.session.said.emit(f"Exported {folder}"))
 
     def everything(self) -> None:
-        if not (folder := self._new_folder("Export all into a new folder inside", "results")):
-            return
-        session = self.session
-        study, earlier, watched = session.study, session.results, session.watched
-        explored = [make() for make in session.explored.values()]
+        finish_typing()
+        study, earlier, watched = self.session.study, self.session.results, self.session.watched
+        explored = [make() for make in self.session.explored.values()]
         others = [watched._replace(model=model) for model in study.models if model is not watched.model]
 
-        def job(work: Work) -> None:
+        def write(folder: Path, work: Work) -> None:
             found = report(run(study, work, earlier), watched, *others)
             export_all(study, reduce(or_, explored, found), folder, work)
 
-        self._write(folder, job)
+        self._into_new_folder("Export all into a new folder inside", "results", write)
 
     def stimuli(self) -> None:
-        if folder := self._new_folder("Export the stimuli into a new folder inside", "stimuli"):
-            watched = self.session.watched
-            self._write(folder, lambda _: export_stimuli(watched, folder))
+        finish_typing()
+        watched = self.session.watched
+        self._into_new_folder(
+            "Export the stimuli into a new folder inside", "stimuli", lambda folder, _: export_stimuli(watched, folder)
+        )

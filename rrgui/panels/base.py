@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QScrollArea
 
 from rrgui.session import Session
-from rrgui.views.style import holding
+from rrgui.views.style import configured, holding
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 
@@ -16,7 +16,8 @@ class Panel(QScrollArea):
     """Shows its part of the study whenever that may have changed and it can be seen."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
+        configured(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.session = session
         for signal in (session.changed, session.preview_changed):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSlider, QWidget
 
 from core.settings import Spec
-from rrgui.views.style import RIGHT, Choice, row
+from rrgui.views.style import RIGHT, Choice, configured, row
 
 Enter = Callable[[Any], object]
 
@@ -25,7 +25,8 @@ def typed_number(text: str, whole: bool) -> Any:
 
 class Line(QLineEdit):
     def __init__(self, name: str, enter: Enter) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        configured(self, accessibleName=name)
         self._enter = enter
         self.editingFinished.connect(self._finished)
 
@@ -58,7 +59,7 @@ class Number(QWidget):
         assert spec.scale
         self.scale = scale = spec.scale
         notches = int(min(scale.high - scale.low, 1000)) if scale.whole and not scale.log else 1000
-        self.slider = Slider(Qt.Orientation.Horizontal, maximum=notches, accessibleName=spec.title)
+        self.slider = configured(Slider(Qt.Orientation.Horizontal), maximum=notches, accessibleName=spec.title)
         self.slider.setSingleStep(max(notches // 100, 1))
         self.slider.setPageStep(max(notches // 10, 1))
         self.slider.valueChanged.connect(lambda notch: enter(scale.value(notch / notches, 3)))
@@ -85,7 +86,8 @@ class Options(Choice):
 
 class Tick(QCheckBox):
     def __init__(self, name: str, enter: Enter) -> None:
-        super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__()
+        configured(self, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: enter(self.isChecked()))
 
     def show_value(self, value: bool) -> None:
@@ -96,7 +98,8 @@ class Text(QPlainTextEdit):
     """Enters its text after a pause in typing, and on losing the focus."""
 
     def __init__(self, name: str, enter: Enter, lines: int, hint: str = "") -> None:
-        super().__init__(accessibleName=name, placeholderText=hint, tabChangesFocus=True)
+        super().__init__()
+        configured(self, accessibleName=name, placeholderText=hint, tabChangesFocus=True)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines = lines
         self._fit()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 from core.errors import InputError
 from core.settings import Settings, specs
 from rrgui.panels.fields import editor
-from rrgui.views.style import Note, tip
+from rrgui.views.style import Note, configured, tip
 
 
 def rows() -> QFormLayout:
@@ -33,7 +33,7 @@ class Form(QWidget):
         for key in specs(kind) if keys is None else keys:
             spec = specs(kind)[key]
             self.editors[key], self.notes[key] = editor(spec, partial(self.enter, key)), Note()
-            label = QLabel(spec.title, buddy=self.editors[key], minimumWidth=118)
+            label = configured(QLabel(spec.title), buddy=self.editors[key], minimumWidth=118)
             for part in (label, self.editors[key]):
                 part.setToolTip(tip(f"{spec.help} In a study file: {key}"))
             self.rows.addRow(label, self.editors[key])

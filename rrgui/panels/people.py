@@ -18,7 +18,7 @@ from core.work import Work
 from rrgui.panels.base import TABLES, Panel
 from rrgui.panels.form import Form, rows
 from rrgui.session import Session
-from rrgui.views.style import Choice, Note, box, button, holding, row, tip
+from rrgui.views.style import Choice, Note, box, button, configured, holding, row, tip
 from rrgui.views.table import TableView
 
 EMPTY = "Open a CSV or Excel file with a row for each trial, each person or each condition, to compare."
@@ -45,7 +45,7 @@ class PeoplePanel(Panel):
             spec = specs(People)[key]
             self.columns[key] = Choice(spec.label, partial(self._edit, key))
             self.columns[key].setToolTip(tip(spec.help))
-            pickers.addRow(QLabel(spec.label, minimumWidth=118), self.columns[key])
+            pickers.addRow(configured(QLabel(spec.label), minimumWidth=118), self.columns[key])
         self.form = Form(People, self._edit, [key for key in specs(People) if key not in COLUMNS])
         self.details = holding(box(self.head, pickers, self.form, spacing=3))
         opening = button("Open results…", "Reads people's results from a CSV or Excel file.", self.ask)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLabel, QSpinBox, QWidget
 
 from rrgui.session import Session
-from rrgui.views.style import Choice, row, tip
+from rrgui.views.style import Choice, configured, row, tip
 
 
 class Picker(QWidget):
@@ -13,7 +13,9 @@ class Picker(QWidget):
         self.session, self.caption = session, QLabel("Condition")
         self.condition = Choice("Watched condition", lambda title: session.watch(condition=title))
         self.condition.setMinimumContentsLength(22)
-        self.number = QSpinBox(minimum=1, keyboardTracking=False, accessibleName="Watched participant", minimumWidth=70)
+        self.number = configured(
+            QSpinBox(), minimum=1, keyboardTracking=False, accessibleName="Watched participant", minimumWidth=70
+        )
         self.number.setToolTip(
             tip("The participant to step through: the very one that the results list under this number.")
         )

@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QTextEdit
 
 from core.sheets import BLUE
 from core.streams.stream import Stream
-from rrgui.views.style import colour
+from rrgui.views.style import colour, configured
 
 UNITS = 160
 
 
 class StreamPreview(QTextEdit):
     def __init__(self) -> None:
-        super().__init__(readOnly=True, accessibleName="Preview of the stream", focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
+        configured(self, readOnly=True, accessibleName="Preview of the stream", focusPolicy=Qt.FocusPolicy.NoFocus)
         self.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 8)
         self.stream: Stream | None = None
 

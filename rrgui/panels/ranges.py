@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.plans import Range
 from core.settings import Spec
 from rrgui.panels.fields import Line, Tick, typed_number
-from rrgui.views.style import Choice, Note, box
+from rrgui.views.style import Choice, Note, box, configured
 
 NONE = ""
 
@@ -32,7 +32,7 @@ class RangesEditor(QWidget):
         self.ranges: Sequence[Range] = ()
         self.known: dict[str, Spec] = {}
         self.rows: list[dict[str, Any]] = []
-        self.grid, self.trouble = QGridLayout(verticalSpacing=2), Note()
+        self.grid, self.trouble = configured(QGridLayout(), verticalSpacing=2), Note()
         self.grid.setColumnStretch(0, 1)
         for at, title in enumerate(self.columns.values()):
             self.grid.addWidget(QLabel(title), 0, at)

@@ -20,7 +20,7 @@ from rrgui.views.bars import MemoryBars
 from rrgui.views.decision import DecisionView
 from rrgui.views.plot import FigureView
 from rrgui.views.strip import StreamStrip
-from rrgui.views.style import box, holding, row
+from rrgui.views.style import box, configured, holding, row
 from rrgui.views.table import TableView
 from rrgui.views.transport import Transport
 from rrgui.views.tree import TreeView
@@ -50,16 +50,16 @@ class StepTab(Tab):
         self.memory.addTab(self.picture, "Memory")
         self.memory.addTab(holding(box(row(None, self.table.search), self.table)), "All of memory")
         self.memory.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        reasons = QScrollArea(
-            widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus
+        reasons = configured(
+            QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus
         )
         reasons.setAccessibleName("This decision")
         reasons.setWidget(self.decision)
-        middle = QSplitter(objectName="step across", childrenCollapsible=False)
+        middle = configured(QSplitter(), objectName="step across", childrenCollapsible=False)
         middle.addWidget(self.memory)
         middle.addWidget(reasons)
         middle.setSizes([560, 440])
-        whole = QSplitter(Qt.Orientation.Vertical, objectName="step down", childrenCollapsible=False)
+        whole = configured(QSplitter(Qt.Orientation.Vertical), objectName="step down", childrenCollapsible=False)
         whole.addWidget(middle)
         whole.addWidget(self.timeline)
         whole.setSizes([735, 265])

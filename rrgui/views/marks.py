@@ -46,7 +46,7 @@ def paint_series(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray
         painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen(series.colour, 1, 0.25))
     elif series.style == "dots":
         painter.setPen(pen(series.colour, 4.5, 0.5))
-        painter.drawPointsNp(x[known], y[known])  # type: ignore[arg-type]
+        painter.drawPointsNp(x[known], y[known])
     elif series.style != "line":
         radius = 3.6 if series.style == "points" else 2.4
         painter.setPen(pen(series.colour, 1.2))
@@ -85,7 +85,7 @@ class Marks(pg.GraphicsWidget):
         if heat := self.panel.heat:
             across, up = heat.values.shape
             at = int(point.x() / self.width() * across), int((1 - point.y() / self.height()) * up)
-            return heat.targets[np.ravel_multi_index(at, heat.values.shape, mode="clip")]
+            return heat.targets[int(np.ravel_multi_index(at, heat.values.shape, mode="clip"))]
         nearest, target = float(REACH), None
         for series in self.panel.series:
             if series.targets:

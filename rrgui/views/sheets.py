@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from core.sheets import Figure, Report, Sheet
 from rrgui.views.plot import FigureView
-from rrgui.views.style import Choice, Note, box, button, holding, row, tip
+from rrgui.views.style import Choice, Note, box, button, configured, holding, row, tip
 from rrgui.views.table import TableView
 from rrgui.worker import Workers
 
@@ -36,7 +36,9 @@ class ReportView(QWidget):
         for choice in (self.figures, self.tables):
             choice.setMinimumContentsLength(24)
         above = row(self.figures, (self.state, 100), None, self.buttons["copy"], self.buttons["save"])
-        self.splitter = QSplitter(Qt.Orientation.Vertical, objectName=f"{name} split", childrenCollapsible=False)
+        self.splitter = configured(
+            QSplitter(Qt.Orientation.Vertical), objectName=f"{name} split", childrenCollapsible=False
+        )
         self.splitter.addWidget(holding(box(above, (self.figure, 1), self.notes)))
         self.splitter.addWidget(
             holding(box(row(self.tables, None, self.table.search, self.buttons["csv"]), (self.table, 1)))

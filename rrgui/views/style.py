@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette, QPen, QWheelEvent
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from core.sheets import BLUE, GREEN, INK, VERMILION
 
+T = TypeVar("T")
 PAPER = "paper"
 TONES = {"good": GREEN, "bad": VERMILION, "plain": INK}
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -49,6 +50,13 @@ def font(scale: float = 1, bold: bool = False) -> QFont:
     found.setPointSizeF(found.pointSizeF() * scale)
     found.setBold(bold)
     return found
+
+
+def configured(thing: T, **properties: Any) -> T:
+    """Sets Qt properties. Constructors take them too, but PySide's stubs do not know the inherited ones."""
+    for name, value in properties.items():
+        getattr(thing, f"set{name[0].upper()}{name[1:]}")(value)
+    return thing
 
 
 def tip(text: str) -> str:
@@ -88,7 +96,8 @@ class Choice(QComboBox):
     """A drop-down list that a click gives no focus, so that Space still plays, and that the wheel scrolls past."""
 
     def __init__(self, name: str, chosen: Callable[[Any], object]) -> None:
-        super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=24)
+        super().__init__()
+        configured(self, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=24)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.options: dict = {}
@@ -112,7 +121,9 @@ class Choice(QComboBox):
 
 
 def button(text: str, help: str, clicked: Callable[[], object] | None = None) -> QPushButton:
-    made = QPushButton(text, toolTip=tip(help), accessibleDescription=help, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made = configured(
+        QPushButton(text), toolTip=tip(help), accessibleDescription=help, focusPolicy=Qt.FocusPolicy.TabFocus
+    )
     if clicked:
         made.clicked.connect(lambda: clicked())
     return made

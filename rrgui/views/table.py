@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableV
 
 from core.sheets import TEXT, Table, size
 from core.work import Work, checkpoint
-from rrgui.views.style import LEFT, RIGHT, Note, box
+from rrgui.views.style import LEFT, RIGHT, Note, box, configured
 from rrgui.worker import Worker
 
 SHOWN_ROWS = 100_000
@@ -93,11 +93,17 @@ class TableView(QWidget):
         self.table: Table = {}
         self._make: Callable[[], Table] = dict
         self._order = ("", False)
-        self.search = QLineEdit(
-            placeholderText="Search", clearButtonEnabled=True, accessibleName=f"Search {name}", maximumWidth=170
+        self.search = configured(
+            QLineEdit(),
+            placeholderText="Search",
+            clearButtonEnabled=True,
+            accessibleName=f"Search {name}",
+            maximumWidth=170,
         )
         self.search.textChanged.connect(self._arrange)
-        self.grid = QTableView(accessibleName=name, alternatingRowColors=True, showGrid=False, wordWrap=False)
+        self.grid = configured(
+            QTableView(), accessibleName=name, alternatingRowColors=True, showGrid=False, wordWrap=False
+        )
         self.grid.setModel(self.cells)
         self.grid.setTabKeyNavigation(False)
         self.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -123,7 +129,8 @@ class TableView(QWidget):
 
     def chosen(self) -> list[int]:
         """The selected rows, as places in the table."""
-        spans = self.grid.selectionModel().selection()
+        selection = self.grid.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         return sorted({int(row) for span in spans for row in self.cells.rows[span.top() : span.bottom() + 1][:500]})
 
     def _activate(self, index: QModelIndex) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QSlider, QSpinBox, QWidget
 
 from core.models.trace import Trace
 from core.settings import Scale
-from rrgui.views.style import Choice, box, button, row, tip
+from rrgui.views.style import Choice, box, button, configured, row, tip
 
 FASTEST = 1.5  # seconds for the whole run
 NOTCHES = 100_000
@@ -41,24 +41,26 @@ class Transport(QWidget):
         self.landmark = Choice("What to jump to", lambda _: self._pace())
         self.landmark.setMinimumContentsLength(17)
         self.landmark.setToolTip(tip("What the jump buttons go to."))
-        self.skip = QCheckBox("Play only these", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.skip = configured(QCheckBox("Play only these"), focusPolicy=Qt.FocusPolicy.TabFocus)
         self.skip.setToolTip(tip("Playback goes from one to the next, and skips the steps between."))
         self.skip.toggled.connect(self._pace)
-        self.speed = QSlider(
-            Qt.Orientation.Horizontal, maximum=200, accessibleName="Speed", minimumWidth=70, maximumWidth=160
+        self.speed = configured(
+            QSlider(Qt.Orientation.Horizontal), maximum=200, accessibleName="Speed", minimumWidth=70, maximumWidth=160
         )
         self.speed.valueChanged.connect(self._set_rate)
-        self.scrubber = QSlider(
-            Qt.Orientation.Horizontal, maximum=NOTCHES, pageStep=NOTCHES // 20, singleStep=NOTCHES // 500
+        self.scrubber = configured(
+            QSlider(Qt.Orientation.Horizontal), maximum=NOTCHES, pageStep=NOTCHES // 20, singleStep=NOTCHES // 500
         )
         self.scrubber.setAccessibleName("Position in the run")
         self.scrubber.valueChanged.connect(lambda notch: self.go(round(notch / NOTCHES * self.steps)))
         for slider in (self.speed, self.scrubber):
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.place = QSpinBox(keyboardTracking=False, showGroupSeparator=True, accessibleName="Go to", minimumWidth=130)
+        self.place = configured(
+            QSpinBox(), keyboardTracking=False, groupSeparatorShown=True, accessibleName="Go to", minimumWidth=130
+        )
         self.place.valueChanged.connect(lambda at: self.go(self.trace.step_at(at) if self.trace else 0))
         self.place.editingFinished.connect(self.place.clearFocus)
-        self.total, self.pace = QLabel(), QLabel(minimumWidth=70)
+        self.total, self.pace = QLabel(), configured(QLabel(), minimumWidth=70)
         buttons = row(*keys[:2], self.play, *keys[2:4], spacing=3)
         jumps = row(keys[4], self.landmark, keys[5], spacing=3)
         below = row(buttons, jumps, self.skip, None, QLabel("Speed"), (self.speed, 2), self.pace, spacing=12)

@@ -22,7 +22,7 @@ class Stopwatch:
 
     def _record(self, name, result):
         self.driver.wait(0.03)
-        self.found[name] = f"{result} ({1000 * max(b - a for a, b in zip(self.beats, self.beats[1:])):.0f})"  # noqa: RUF007
+        self.found[name] = f"{result} ({1000 * max(b - a for a, b in zip(self.beats, self.beats[1:])):.0f})"
 
     def time(self, name, *actions):
         """The median, from each action until all is done and drawn."""

@@ -90,7 +90,11 @@ class Chunker(Model):
             "accuracy": np.array([correct[-max(self.trials // 10, 1) :].mean()]),
             "memory_size": np.array([run.rows]),
         }
-        totals = {"curve": correct.astype(np.int32), "block_squares": means**2, "by_length": by_length}
+        totals: dict[str, np.ndarray] = {
+            "curve": correct.astype(np.int32),
+            "block_squares": means**2,
+            "by_length": by_length,
+        }
         return Outcome(each, totals | parse_totals(run.probe(), self.longest))
 
     def trace(self, material: Material, key: np.uint64) -> Trace:

@@ -193,10 +193,10 @@ def learn(
         full |= logged and (counters[DECISIONS] + room > len(t.decisions) or counters[CHANGES] + room > len(t.changed))
         if full or at + rule.longest >= len(words):
             break
-        start, tree, made, decision = at, np.int64(words[at]), 0, counters[DECISIONS]
+        start, tree, made, decision = at, int(words[at]), 0, counters[DECISIONS]
         while True:
             at += 1
-            word, depth = np.int64(words[at]), t.nodes[tree, 2]
+            word, depth = int(words[at]), t.nodes[tree, 2]
             place = slot(t.keys, _key(tree, word) | ROW)
             if t.keys[place] == 0:
                 _new_rows(t, rule, tree, word)
@@ -215,7 +215,7 @@ def learn(
                 break
             if t.links[row + behaviour] < 0:
                 t.links[row + behaviour] = _attach(t, tree, word, behaviour)
-            tree = np.int64(t.links[row + behaviour])
+            tree = int(t.links[row + behaviour])
         correct = (start == bounds[sentence]) & (at == bounds[sentence + 1])
         trial = t.trials[counters[TRIAL]]
         trial[0], trial[1], trial[2], trial[3] = correct, tree, bounds[sentence + 1] - bounds[sentence], decision

@@ -1,0 +1,116 @@
+import os
+
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from core.explore import sweep as sweeps
+from core.explore.fit import fit
+from core.explore.reports import fit_report, sweep_report
+from core.explore.sweep import sweep
+from core.export.csvfile import write_csv
+from core.report import tables
+from core.work import Work, executor
+from tests.helpers import bundled, do, results_of, study_of
+
+GRID = {
+    "ranges": [
+        {"setting": "A", "low": 0.01, "high": 1, "log": True, "steps": 3},
+        {"setting": "stream.tokens", "low": 20, "high": 80, "steps": 4},
+    ]
+}
+
+
+def test_the_bundled_fit():
+    table = fit_report(do(lambda work: fit(bundled("frank2010-fit"), work))).tables["fit"].make()
+    assert table["held_out"].tolist() == ["none", "1", "2", "3"]
+    assert table["rmse_test"][0] <= 0.045 and table["rmse_test"][1:].mean() <= 0.06
+    assert (table["rmse_test"] != table["rmse_train"]).all()
+
+
+def test_it_recovers_the_curves_of_known_settings(tmp_path):
+    study = bundled("frank2010-fit")
+    truth = results_of(
+        study.with_values("", {"A": 0.03, "B": 0.7, "D": 0.9, "mu_wp": 0.6}).replace(seed=99, participants=2000)
+    )
+    write_csv(tmp_path / "truth.csv", tables.conditions(truth))
+    people = {
+        "file": str(tmp_path / "truth.csv"),
+        "score": "accuracy",
+        "experiment": "experiment",
+        "condition": "condition",
+    }
+    study = study.replace(people=people, fit=study.fit.replace(hold_out=False, evaluations=250))
+    assert results_of(study).score(study.models[0]).rmse > 0.06
+    assert do(lambda work: fit(study, work)).searches[0].tested.rmse < 0.015
+
+
+def test_a_cancelled_fit_keeps_its_best_and_scores_it_afresh():
+    study = bundled("frank2010-fit")
+    study = study.replace(fit=study.fit.replace(evaluations=100_000, objective="r", ranges=study.fit.ranges[:1]))
+
+    def job(work):
+        work.listener = lambda *_: work.stop.set()
+        return fit(study, work)
+
+    found = do(job)
+    search = found.searches[0]
+    assert not found.finished and search.tested and search.curves.study.seed != study.seed
+    assert search.best.loss == min(attempt.loss for attempt in search.attempts)
+
+
+def test_a_fit_needs_people():
+    with pytest.raises(InputError, match="needs people"):
+        do(lambda work: fit(study_of(fit=GRID), work))
+
+
+def test_a_point_of_a_sweep_is_the_study_with_its_settings(tmp_path):
+    study = study_of(sweep=GRID, participants=32)
+    found = sweep_report(do(lambda work: sweep(study, work, tmp_path)), "accuracy")
+    table = found.tables["sweep"].make()
+    assert table["A"].tolist() == [0.01] * 4 + [0.1] * 4 + [1] * 4 and table["stream.tokens"][:4].tolist() == [
+        20,
+        40,
+        60,
+        80,
+    ]
+    assert table["accuracy"][6] == results_of(study.with_values("", {"A": 0.1, "stream.tokens": 60})).cells[0].mean()
+    assert found.figures["sweep"].make().panels[0].heat.values[1, 2] == table["accuracy"][6]
+
+
+def test_an_interrupted_sweep_resumes(tmp_path, monkeypatch):
+    study, outcomes, calls = study_of(sweep=GRID, participants=32), sweeps._outcomes, []
+    whole = do(lambda work: sweep(study, work, tmp_path / "whole"))
+
+    def job(work):
+        monkeypatch.setattr(
+            sweeps, "_outcomes", lambda r: (calls.append(r), len(calls) == 5 and work.stop.set(), outcomes(r))[-1]
+        )
+        return sweep(study, work, tmp_path)
+
+    part = do(job)
+    assert len(part.done) == 5 and not part.finished
+    with part.journal.open("a") as journal:
+        journal.write('\n[[1, 1], {"accur')
+    np.testing.assert_equal(do(job).done, whole.done)
+    assert len(calls) == 12
+
+
+def test_a_cluster_gives_the_same_sweep_even_if_a_worker_is_killed(tmp_path):
+    from distributed import LocalCluster
+
+    study = study_of(
+        {"name": "blm", "burn_in": 600}, sweep={"ranges": [GRID["ranges"][1] | {"steps": 12}]}, participants=24
+    )
+    local = do(lambda work: sweep(study, work, tmp_path / "local"))
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
+        executor(1, cluster.scheduler_address) as (pool, slots),
+    ):
+        victims = [cluster.workers[0].pid]
+        remote = Work(pool, slots, lambda *_: victims and os.kill(victims.pop(), 9)).do(
+            lambda work: sweep(study, work, tmp_path)
+        )
+    assert not victims
+    np.testing.assert_equal(remote.done, local.done)

@@ -1,0 +1,104 @@
+import math
+
+import openpyxl
+import pytest
+
+from core.errors import InputError
+from core.inputs.attachment import Attachment
+from core.people import People
+from core.report import items
+from core.results import margin, score
+from tests.helpers import results_of, study_of
+
+CLEAN = "id,condition,correct\n007,1,1\n007,1,0.5\n7,1,0\n7,1,0.5\nNA,2,1\nNA,2,1\n"
+
+
+def people(folder, text, **settings):
+    (folder / "p.csv").write_text(text, encoding="utf-8", newline="")
+    return People.guessed(Attachment.read(folder / "p.csv")).replace(**settings)
+
+
+def scores(humans):
+    return {condition: group.scores.tolist() for (_, condition), group in humans.groups.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t").replace("id", "ID").replace("correct", " Correct "),
+        "\ufeff" + CLEAN.replace(",", ";").replace(".", ",").replace(";1;", ";1,0;") + ";;;\n",
+        "Pilot, March\n,,\n\n" + CLEAN.replace("\n7", "\n\n7"),
+        "sep=;\n" + CLEAN.replace(",", ";").replace("0.5", "50%").replace(";1\n", ";TRUE\n"),
+    ],
+)
+def test_a_table_as_people_save_it(tmp_path, text):
+    humans = people(tmp_path, text).read()
+    assert scores(humans) == {"1": [0.75, 0.25], "2": [1]} and not humans.notes
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Pilot"], [], ["id", "condition", "correct"], ["007", 1, 0.75], [7, 1.0, 0.25], ["NA", 2, True]):
+        book.active.append(row)
+    book.save(tmp_path / "p.xlsx")
+    assert scores(People.guessed(Attachment.read(tmp_path / "p.xlsx")).read()) == {"1": [0.75, 0.25], "2": [1]}
+    (tmp_path / "bad.xlsx").write_text("not a workbook")
+    with pytest.raises(InputError, match=r"bad\.xlsx: this workbook cannot be read"):
+        People.guessed(Attachment.read(tmp_path / "bad.xlsx"))
+
+
+def test_a_row_for_each_person_or_condition(tmp_path):
+    assert scores(people(tmp_path, "score\n18\n27", out_of=36).read()) == {"": [0.5, 0.75]}
+    group = people(tmp_path, "condition,mean,sd,n\nx,0.7,0.2,16").read().groups["", "x"]
+    assert (group.mean, group.sem) == (0.7, 0.05)
+
+
+def test_the_column_that_is_named_is_the_one_used(tmp_path):
+    assert scores(people(tmp_path, "correct_word,correct,correct_tp\nx,1,0.2\ny,0,0.2", item="").read()) == {"": [1, 0]}
+
+
+def test_shared_ids_and_missing_scores_are_reported(tmp_path):
+    notes = people(tmp_path, "id,correct\na,1\nb,1\nc,0\nc,1\nd,NA").read().notes
+    assert "left out for lack of a score: 1" in notes[0] and "not c (2)" in notes[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("id,correct\n\na,75", {}, "line 3: 75 is not from 0 to 1; set out_of"),
+        ("id,correct\na,maybe", {}, "line 2: 'maybe' is not a number"),
+        ("id,correct\na,1\nb,0,75\nc,1", {}, "line 3: it has more cells than the header"),
+        ("id,correct\na,1\n,0\nb,1", {}, "line 3: it has a score but no participant"),
+        ("id,correct\na,1", {"score": "corect"}, "no column 'corect'. Did you mean 'correct'"),
+        ("id,correct,correct\na,1,0", {}, "2 columns called 'correct'"),
+        ("mean,n\n0.5,10\n0.6,10", {}, "lines 2 and 3 are means of one condition"),
+    ],
+)
+def test_refusals_name_the_file_and_line(tmp_path, text, settings, message):
+    with pytest.raises(InputError, match=f"^p.csv: .*{message}"):
+        people(tmp_path, text, **settings).read()
+
+
+def test_people_are_scored_by_condition_and_by_item(tmp_path):
+    table = people(tmp_path, "id,word,correct\n1,ab,1\n2,ab,1\n1,cd,1\n2,cd,0\n1,ef,0\n2,ef,0")
+    stream, pairs = {"text": "a b c d\nc b e f\nb c e d"}, "ab,ba\ncd,bc\nef,ba"
+    results = results_of(study_of("transitions", stream=stream, test={"pairs": pairs}, people=table))
+    assert items.words(results)["human"].tolist() == [1, 0.5, 0]
+    assert items.scores(results)["rmse"] == pytest.approx(math.sqrt((0 + (1 / 6) ** 2 + 1) / 3))
+    assert results.score(results.study.models[0]).rmse == pytest.approx(7 / 9 - 0.5)
+
+
+def test_people_who_match_no_condition_are_not_compared(tmp_path):
+    experiments = [{"name": "e", "vary": "sentence_length", "values": [1, 3]}]
+    results = results_of(study_of(people=people(tmp_path, CLEAN), experiments=experiments, participants=2))
+    assert list(results.people) == [("e", "1")] and "study: 2." in results.notes[0]
+
+
+def test_scoring_by_hand():
+    assert score([0.5, 0.6, 0.7, math.nan], [0.6, 0.7, 0.8, 0.1]) == pytest.approx((1, 0.1))
+    assert math.isnan(score([1, 1, 0.99995], [0.6, 0.7, 0.8]).r)
+    assert [margin(1, n) for n in (3, 6, 10, 31, 10_000)] == pytest.approx(
+        [4.303, 2.571, 2.262, 2.042, 1.96], abs=0.006
+    )

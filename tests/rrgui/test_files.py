@@ -1,0 +1,123 @@
+"""The user's files, in the window."""
+
+import errno
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QMessageBox
+
+from core.studyfile import load
+from tests.helpers import rows_of
+
+Button = QMessageBox.StandardButton
+
+
+def drop(ui, name, text):
+    (path := ui.folder / name).write_text(text)
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    ui.window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    )
+    ui.settle()
+
+
+def test_a_researcher_brings_a_stream_a_test_and_people(ui, tmp_path):
+    window = ui.window
+    drop(ui, "stream.txt", "pAbiku tudArO\ntudArO pAbiku\n" * 30)
+    assert "2 unit types" in window.stream.counts.text()
+    ui.pick(ui.form(window.stream).editors["format"], "characters")
+    ui.settle()
+    assert "720 units" in window.stream.counts.text()
+    window.inputs.setCurrentWidget(window.testing)
+    drop(ui, "pairs.txt", "pAb\tkut\tCAB\t\ntud\tropA\tCAB\t")
+    assert "row 2: 'ropA'" in window.testing.trouble.text() and window.testing.pairs.blockCount() == 3
+    window.testing.pairs.setPlainText(window.testing.pairs.toPlainText().replace("rop", "rOp"))
+    ui.until(lambda: window.testing.summary.text() == "2 pairs")
+    window.inputs.setCurrentWidget(window.people)
+    drop(ui, "people.csv", "Who;Hit\na;1\na;0\nb;1\nb;1")
+    assert "choose the column" in window.people.summary.text()
+    ui.pick(window.people.columns["score"], "Hit")
+    ui.pick(window.people.columns["participant"], "Who")
+    ui.settle()
+    assert "2 people" in window.people.summary.text()
+    ui.export("Export all", tmp_path)
+    ui.settle()
+    assert rows_of(tmp_path / "first-look-results" / "conditions.csv")[0]["human"] == "0.75"
+    assert load(tmp_path / "first-look-results" / "study.toml").digest == ui.session.study.digest
+
+
+def test_an_unreadable_file_leaves_the_study_untouched(ui):
+    before = ui.session.study
+    for name, text, message in (
+        ("a.txt", "\0\0", "a.txt: this is not a text file"),
+        ("b.toml", "seed = x", "b.toml: this is not valid"),
+    ):
+        drop(ui, name, text)
+        assert message in ui.window.status.message.text() and ui.session.study is before
+
+
+def test_unsaved_changes_are_asked_about_and_recent_files_and_layout_remembered(start, questions, tmp_path):
+    ui = start()
+    ui.session.edit(seed=7)
+    questions.append(Button.Cancel)
+    assert not ui.window.close() and "Save the changes" in questions.pop()
+    ui.window.step.memory.parent().setSizes([300, 600])
+    sizes = ui.window.step.memory.parent().sizes()
+    questions.append(Button.Save)
+    ui.answer(tmp_path / "mine")
+    assert ui.window.close()
+    again = start()
+    again.window.menus.menus["File"].aboutToShow.emit()
+    again.window.recent.actions()[0].trigger()
+    again.settle()
+    assert again.session.study.seed == 7 and again.session.document.path == tmp_path / "mine.toml"
+    now = again.window.step.memory.parent().sizes()
+    assert now[0] < now[1] and sizes[0] < sizes[1]
+
+
+def test_a_failed_save_keeps_the_old_file_and_the_changes(ui, tmp_path, monkeypatch):
+    def full(path, data):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    assert ui.window.studies.save_to(path := tmp_path / "mine.toml")
+    ui.session.edit(seed=7)
+    monkeypatch.setattr(Path, "write_bytes", full)
+    assert not ui.window.studies.save()
+    assert "No space left" in ui.window.status.message.text() and ui.window.isWindowModified()
+    assert load(path).seed == 1 and not list(tmp_path.glob(".*"))
+
+
+def test_exports_replace_nothing_without_asking(ui, tmp_path, questions):
+    (tmp_path / "steps.csv").write_text("mine")
+    questions.append(Button.No)
+    ui.export("Save table: Every", tmp_path / "steps")
+    for _ in range(2):
+        ui.export("Export stimuli", tmp_path)
+        ui.export("Export stimuli", tmp_path)
+        ui.settle()
+    assert (tmp_path / "steps.csv").read_text() == "mine" and len(list(tmp_path.glob("*-stimuli*/stream.txt"))) == 4
+
+
+def test_work_survives_a_crash_but_is_not_taken_from_a_living_window(start, questions):
+    first = start()
+    drop(first, "stream.txt", "a b c")
+    first.until(lambda: list(first.folder.glob("home/recovery/*/unsaved.toml")))
+    (first.folder / "stream.txt").unlink()
+    second = start()
+    second.window.recovery.offer()
+    assert not second.window.isWindowModified()
+    first.window.recovery.lock.unlock()  # as the end of its process would
+    questions.append(Button.Open)
+    second.window.recovery.offer()
+    assert second.session.study.stream.file.data == b"a b c" and second.window.isWindowModified()
+
+
+def test_closing_in_the_middle_of_a_run_is_clean(ui):
+    ui.open("chunking-rich", "results")
+    ui.until(lambda: ui.session.results)
+    assert ui.session.runner.busy and ui.window.close()
+    assert not ui.session.runner.isRunning()
