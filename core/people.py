@@ -28,6 +28,7 @@ USUAL = {
     "sd": ("sd",),
 }
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
+SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average", "overall", "sd", "median"}
 TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "correct": 1.0, "incorrect": 0.0}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?", re.IGNORECASE)
 
@@ -115,6 +116,9 @@ def _read(people: People) -> Humans:
             name, _, value = wanted.partition("=")
             column = _column(header, "only", name.strip())
             rows = [row for row in rows if level(row.cell(column)) == level(value)]
+        summaries = []
+        while rows and heading(next(filter(None, rows[-1].cells))) in SUMMARIES:
+            summaries.append(rows.pop().line)
         trials: dict[tuple[str, str], list[tuple[Row, float]]] = defaultdict(list)
         missing = 0
         for number, row in enumerate(rows):
@@ -137,6 +141,7 @@ def _read(people: People) -> Humans:
             raise InputError("no row has a score" + (f" and {people.only}" if people.only else ""))
         groups = {place: _group(some, at, people.out_of) for place, some in trials.items()}
     notes = [f"{people.file.name}: rows left out for lack of a score: {missing:,}."] if missing else []
+    notes += [f"{people.file.name}: line {line} sums up the others, and is left out." for line in reversed(summaries)]
     if at["participant"] is not None:
         counts = Counter((place, row.cell(at["participant"])) for place, some in trials.items() for row, _ in some)
         usual = Counter(counts.values()).most_common(1)[0][0]

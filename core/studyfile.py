@@ -35,7 +35,7 @@ def locate(name: str) -> Path:
 
 
 def load(path: Path) -> Study:
-    text = Attachment.read(path).text()
+    text = Attachment.read(path).decoded()
     with blaming(path.name):
         given = read_toml(text)
         if isinstance(given.get("format"), int) and given["format"] > 1:

@@ -33,13 +33,16 @@ class Attachment:
         return cls(path.name, hashlib.sha256(data).hexdigest(), data, path.resolve())
 
     def text(self) -> str:
+        return tidy(self.decoded())
+
+    def decoded(self) -> str:
         """The contents as UTF-8, as UTF-16 or 32 with a byte-order mark, or as Windows-1252."""
         from bs4 import UnicodeDammit
 
         text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         if "\0" in text:
             raise InputError(f"{self.name}: this is not a text file; save it as plain text in UTF-8")
-        return tidy(text)
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
@@ -59,8 +62,8 @@ class Attachment:
 
 
 def tidy(text: str) -> str:
-    """One spelling for each letter and for the end of a line, and none of the invisible marks that editors leave."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    """One spelling for each letter, and none of the invisible marks that editors leave."""
+    text = text.replace("\xa0", " ")
     for invisible in "\ufeff\u200b\x1a":
         text = text.replace(invisible, "")
     return unicodedata.normalize("NFC", text)

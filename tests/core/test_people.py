@@ -59,6 +59,11 @@ def test_the_column_that_is_named_is_the_one_used(tmp_path):
     assert scores(people(tmp_path, "correct_word,correct,correct_tp\nx,1,0.2\ny,0,0.2", item="").read()) == {"": [1, 0]}
 
 
+def test_a_closing_row_of_means_is_no_person(tmp_path):
+    humans = people(tmp_path, "id,accuracy\na,1\nb,0.5\nMean:,0.75").read()
+    assert scores(humans) == {"": [1, 0.5]} and "line 4" in humans.notes[0]
+
+
 def test_shared_ids_and_missing_scores_are_reported(tmp_path):
     notes = people(tmp_path, "id,correct\na,1\nb,1\nc,0\nc,1\nd,NA").read().notes
     assert "left out for lack of a score: 1" in notes[0] and "not c (2)" in notes[1]

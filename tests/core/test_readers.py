@@ -40,6 +40,7 @@ def read(text, **settings):
         ("b a ;esyll n a ;esyll ;eword x ;esyll ;eword", {"level": "words"}, "tagged", "bana x"),
         (FRANK, {}, "frank", "a B c d/c d a B c d"),
         (CHAT, {}, "chat", "look here/ball"),
+        (CHAT.replace("look ", "look\xa0"), {}, "chat", "look here/ball"),
         (CHAT, {"speakers": "mot"}, "chat", "look here"),
     ],
 )
