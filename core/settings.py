@@ -105,6 +105,12 @@ class Settings(BaseModel):
         """Equal for equal settings; the key of every cache."""
         return hashlib.blake2b(repr(self).encode(), digest_size=12).hexdigest()
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     def unused(self) -> dict[str, str]:
         """The settings that the others have switched off, each with the reason."""
         return {}

@@ -150,9 +150,7 @@ class Study(Settings):
             raise InputError("a setting is there twice")
 
     @property
-    @cached(
-        LRUCache(32), key=lambda s: (s.seed, *(part.digest for part in (s.stream, s.test, *s.experiments))), lock=Lock()
-    )
+    @cached(LRUCache(32), key=lambda s: (s.seed, s.stream, s.test, s.experiments), lock=Lock())
     def conditions(self) -> tuple[Condition, ...]:
         """Shared by all the studies that differ only in their models, as those of a drag or a fit do."""
         if not self.experiments:

@@ -31,7 +31,7 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return self.saved is None or self.study.digest != self.saved.digest
+        return self.study != self.saved
 
     def mark_saved(self, path: Path) -> None:
         self.saved, self.path, self.name = self.study, path, path.stem
@@ -39,7 +39,7 @@ class Document(QObject):
 
     def edit(self, study: Study, gesture: object = None) -> None:
         """Quick edits with the same `gesture`, such as a drag, make one step of the history."""
-        if study.digest == self.study.digest:
+        if study == self.study:
             return
         now = time.monotonic()
         if gesture is None or gesture != self._gesture[0] or now - self._gesture[1] > GESTURE:

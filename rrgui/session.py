@@ -68,16 +68,14 @@ class Session(QObject):
         model = next(
             (m for m in study.models if m.called == label), study.models[min(self._model_at, len(study.models) - 1)]
         )
-        usual = next(
-            (c for c in study.conditions if c.design.source.digest == study.stream.digest), study.conditions[0]
-        )
+        usual = next((c for c in study.conditions if c.design.source == study.stream), study.conditions[0])
         condition = next((c for c in study.conditions if c.title == title), usual)
         return Participant(model, condition, min(number, study.size(model)))
 
     @property
     def current(self) -> bool:
         """Whether the results, finished or not, are those of the study as it is now."""
-        return self.results is not None and self.results.study.digest == self.study.digest
+        return self.results is not None and self.results.study == self.study
 
     @property
     def problem(self) -> InputError | None:

@@ -33,6 +33,7 @@ class Worker(QThread):
 
     failed = Signal(object)  # an InputError that the request had no callback for
     changed = Signal()  # `busy` or `share`
+    lagging = Signal(bool)  # whether it has kept its receiver waiting long enough for what is on screen to mislead
     _posted = Signal(object, str, object)
 
     def __init__(self, pool: "Workers", task: str, patience: float) -> None:
@@ -46,7 +47,19 @@ class Worker(QThread):
         self._closed = False
         self._overdue = QTimer(self, singleShot=True)
         self._overdue.timeout.connect(self._stop_replaced)
+        self.late = False
+        self._lag = QTimer(self, singleShot=True, interval=300)
+        self._lag.timeout.connect(lambda: self._set_late(True))
         self._posted.connect(self._deliver)
+
+    def _set_late(self, late: bool) -> None:
+        if self.busy and not late:
+            self._lag.start()
+        else:
+            self._lag.stop()
+        if late != self.late:
+            self.late = late
+            self.lagging.emit(late)
 
     @property
     def busy(self) -> bool:
@@ -69,6 +82,8 @@ class Worker(QThread):
             self._waiting = self._latest = request
             self._wake.notify()
         self._stop_replaced()
+        if not self.late and not self._lag.isActive():
+            self._lag.start()
         self.share, self.asked = 0.0, request.started
         self.changed.emit()
         if not self.isRunning():
@@ -96,6 +111,7 @@ class Worker(QThread):
                 if request:
                     request.work.abandon()
             self._waiting = self._latest = None
+        self._set_late(False)
         self.changed.emit()
 
     def close(self) -> None:
@@ -140,6 +156,8 @@ class Worker(QThread):
             elif not isinstance(value, Cancelled):
                 raise value
         finally:
+            if kind != "error" or latest:
+                self._set_late(False)
             self.changed.emit()
 
 

@@ -53,7 +53,7 @@ class Corpus(Source):
         return self.file.text() if self.file else tidy(self.text or "")
 
     @property
-    @cached(LRUCache(64), key=lambda self: self.digest, lock=threading.Lock())
+    @cached(LRUCache(8), lock=threading.Lock())
     def understood_as(self) -> str:
         return recognise(self._content()) if self.format == "auto" else self.format
 
@@ -68,7 +68,7 @@ class Corpus(Source):
     def make(self, key: np.uint64) -> Material:
         return self._read()
 
-    @cached(LRUCache(2), key=lambda self: self.digest, condition=threading.Condition())
+    @cached(LRUCache(2), condition=threading.Condition())
     def _read(self) -> Material:
         """Once, whatever the seed, the condition and the test."""
         text = self._content()

@@ -66,6 +66,15 @@ class Grammar:
             done += made
         return Stream(np.concatenate(parts), np.cumsum(lengths) - lengths, None, self.labels)
 
+    @cached_property
+    def _starting(self) -> list[dict[int | None, list[tuple[int, ...]]]]:
+        """Each nonterminal's alternatives by their first word, or under END if they do not start with one."""
+        found: list[dict] = [{} for _ in self.rules]
+        for starting, alternatives in zip(found, self.rules):
+            for body in alternatives:
+                starting.setdefault(max(body[0], END) if body else END, []).append(body)
+        return found
+
     def accepts(self, words: Sequence[int]) -> bool:
         """Earley's recogniser. An item is (nonterminal, its body, how much of that is matched, where it began)."""
         chart: list[dict[tuple[int, tuple[int, ...], int, int], None]] = [{} for _ in range(len(words) + 1)]
@@ -83,7 +92,9 @@ class Grammar:
                         chart[at + 1][head, body, dot + 1, origin] = None
                 elif body[dot] not in expected:
                     expected.add(body[dot])
-                    new = [(body[dot], alternative, 0, at) for alternative in self.rules[~body[dot]]]
+                    starting = self._starting[~body[dot]]
+                    viable = starting.get(END, []) + starting.get(words[at] if at < len(words) else None, [])
+                    new = [(body[dot], alternative, 0, at) for alternative in viable]
                 elif body[dot] in empty:
                     new = [(head, body, dot + 1, origin)]
                 for item in new:

@@ -4,28 +4,21 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QScrollArea
+from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QScrollArea, QWidget
 
 from rrgui.session import Session
-from rrgui.views.style import configured, holding
+from rrgui.views.style import box, configured, holding
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 
 
-class Panel(QScrollArea):
-    """Shows its part of the study whenever that may have changed and it can be seen."""
+class Follower(QWidget):
+    """Follows the session only while it can be seen, and catches up when it is shown."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        configured(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.session = session
-        for signal in (session.changed, session.preview_changed):
-            signal.connect(self.refresh)
-
-    def hold(self, layout: QLayout) -> None:
-        layout.setContentsMargins(8, 8, 8, 8)
-        self.setWidget(holding(layout))
+        session.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         if self.isVisible():
@@ -36,6 +29,22 @@ class Panel(QScrollArea):
 
     def catch_up(self) -> None:
         raise NotImplementedError
+
+
+class Panel(Follower):
+    """Shows and edits one part of the study."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        session.preview_changed.connect(self.refresh)
+
+    def hold(self, layout: QLayout) -> None:
+        area = configured(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout.setContentsMargins(8, 8, 8, 8)
+        area.setWidget(holding(layout))
+        self.setLayout(box(area))
 
     def problem(self, section: str) -> object:
         error = self.session.problem

@@ -94,7 +94,7 @@ class StreamPanel(Panel):
             self.stack.addWidget(self.forms[kind])
         for other, form in self.forms.items():
             form.setVisible(other is kind)
-        idle = source.idle(preview.material) if preview and preview.design.source.digest == source.digest else {}
+        idle = source.idle(preview.material) if preview and preview.design.source == source else {}
         self.forms[kind].show_values(
             source, idle | dict.fromkeys(study.overridden("stream"), "the conditions, under Study, set it")
         )

@@ -16,15 +16,15 @@ from core.plans import Fit, Range, Sweep
 from core.sheets import Report
 from core.study import Study
 from core.work import Work
+from rrgui.panels.base import Follower
 from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor, whole_range
 from rrgui.session import Session
-from rrgui.tabs.base import Tab
 from rrgui.views.sheets import ReportView
 from rrgui.views.style import box, button, holding, row
 
 
-class Exploration(Tab):
+class Exploration(Follower):
     """Edits the study's plan for the watched model, runs it on request, and shows what it finds."""
 
     name: ClassVar[str]  # the plan's key in a study
@@ -107,7 +107,7 @@ class Exploration(Tab):
             return False
         ignored = {"outcome": "accuracy"} if isinstance(plan, Sweep) else {}
         same_plan = plan.replace(model="", **ignored) == self.found.plan.replace(model="", **ignored)
-        return same_plan and study.basis(plan).digest == self.found.study.basis(self.found.plan).digest
+        return same_plan and study.basis(plan) == self.found.study.basis(self.found.plan)
 
     def _state(self) -> None:
         busy, current = self.worker.busy, self.current

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
-
 from core.report import report
 from core.report.chunking import trees
 from core.report.figures import Target
@@ -13,8 +11,8 @@ from core.run import Participant
 from core.sheets import Report, Sheet
 from core.study import condition_title
 from core.work import Work
+from rrgui.panels.base import Follower
 from rrgui.session import Session
-from rrgui.tabs.base import Tab
 from rrgui.views.sheets import ReportView
 from rrgui.views.style import box
 
@@ -26,7 +24,7 @@ HINTS = {
 }
 
 
-class ResultsTab(Tab):
+class ResultsTab(Follower):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view = ReportView("Results", session.workers)
@@ -34,8 +32,7 @@ class ResultsTab(Tab):
         self._reporter = session.workers.new(patience=0.1)
         self._asked: tuple = ()
         self.shown: Results | None = None
-        self._overdue = QTimer(self, singleShot=True, interval=300)  # so that a quick update does not flicker
-        self._overdue.timeout.connect(self._state)
+        session.runner.lagging.connect(self.refresh)
         session.results_changed.connect(self.refresh)
         session.document.opened.connect(self.view.forget_choices)
         self.view.chosen.connect(self.refresh)
@@ -77,21 +74,17 @@ class ResultsTab(Tab):
 
     def _state(self) -> None:
         session, shown = self.session, self.shown
-        current = shown is not None and shown.study.digest == session.study.digest
-        finished = current and shown is not None and shown.finished
-        if finished:
-            text, stale = HINTS.get(self.view.figures.value, ""), False
+        current = shown is not None and shown.study == session.study
+        if current and shown and shown.finished:
+            self.view.show_state(HINTS.get(self.view.figures.value, ""), stale=False, exportable=True)
         elif session.run_problem:
-            text, stale = f"Out of date. {session.run_problem}" if shown else str(session.run_problem), True
-        elif not session.runner.busy and not self._reporter.busy:
-            text, stale = "Cancelled before the end. Run (F5) completes it.", not current
+            self.view.show_state(f"{'Out of date. ' * bool(shown)}{session.run_problem}", stale=True)
+        elif session.runner.busy or self._reporter.busy:  # a quick update is not greyed out, which would flicker
+            self.view.show_state(
+                "Still running …" if current else "Updating …", stale=not current and session.runner.late
+            )
         else:
-            text, stale = "Still running …" if current else "Updating …", not current and self.sender() is self._overdue
-            if not current and not self._overdue.isActive():
-                self._overdue.start()
-        if current:
-            self._overdue.stop()
-        self.view.show_state(text, stale or (not current and not self.view.table.isEnabled()), finished)
+            self.view.show_state("Cancelled before the end. Run (F5) completes it.", stale=not current)
 
     def _selected(self) -> None:
         models, rows = self._selection()

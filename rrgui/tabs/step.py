@@ -14,8 +14,8 @@ from core.report.chunking import tree_panel
 from core.report.figures import ranked_bars
 from core.sheets import Figure, Report, Sheet, Table
 from core.work import Work
+from rrgui.panels.base import Follower
 from rrgui.session import Session
-from rrgui.tabs.base import Tab
 from rrgui.views.bars import MemoryBars
 from rrgui.views.decision import DecisionView
 from rrgui.views.plot import FigureView
@@ -29,7 +29,7 @@ PREPARING = "Getting ready …\n\nThe first time that a model runs, it is compil
 START = "Press Space to play, or → for one step."
 
 
-class StepTab(Tab):
+class StepTab(Follower):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.trace: Trace | None = None
@@ -70,6 +70,7 @@ class StepTab(Tab):
         self.transport.moved.connect(self._moved)
         self.timeline.scrubbed.connect(lambda time: self.transport.go(self.trace.step_at(time) if self.trace else 0))
         self.tracer.changed.connect(self._tracing_changed)
+        self.tracer.lagging.connect(self._fade)
         session.document.opened.connect(self._start_over)
         self._clear(PREPARING)
 
@@ -93,16 +94,19 @@ class StepTab(Tab):
             self.tracer.submit(lambda _: watched.trace(), partial(self._loaded, key), self._refused)
 
     def _tracing_changed(self) -> None:
-        """A trace that is being replaced is greyed out, if that takes long enough to matter."""
-        if self.tracer.busy:
-            QTimer.singleShot(300, self, self._dim)
-        elif self._asked and self._asked != self._loaded_key:
+        if not self.tracer.busy and self._asked and self._asked != self._loaded_key:
             self._asked = ()
             self._clear("Cancelled. Run (F5) starts again.")
 
-    def _dim(self) -> None:
-        if self.tracer.busy and self.trace:
-            self.decision.show_frame(Frame("Updating …", reasons=["What is shown is from before the last change."]))
+    def _fade(self, late: bool) -> None:
+        """A trace that is being replaced is greyed out, if that takes long enough to matter."""
+        late = late and self.trace is not None
+        for item in (self.strip.surface, self.bars.surface, self.tree.surface, self.timeline.page.ci):
+            item.setOpacity(0.3 if late else 1)
+        self.memory.setDisabled(late)
+        if late:
+            self.transport.pause()
+            self.decision.show_frame(Frame("Updating …"))
 
     def _clear(self, message: str) -> None:
         self.trace, self.frame, self._loaded_key = None, Frame(), self._asked
@@ -139,7 +143,7 @@ class StepTab(Tab):
 
     def _show(self, made: tuple[Trace, int, Frame]) -> None:
         trace, step, frame = made
-        if trace is not self.trace:
+        if trace is not self.trace or (self.tracer.late and self._asked != self._loaded_key):
             return
         self.frame, self.shown_step = frame, step
         self.strip.show_frame(frame)

@@ -20,8 +20,9 @@ class ReportView(QWidget):
 
     def __init__(self, name: str, workers: Workers) -> None:
         super().__init__()
-        self.report, self.exportable = Report(), False
+        self.report, self.stale, self.exportable = Report(), False, False
         self._drawer = workers.new(patience=0.1)
+        self._drawer.lagging.connect(self._fade)
         self._wanted: dict[str, str] = {}
         self._asked: dict[str, Callable[[], Any] | None] = {}
         self.figure, self.table = FigureView(f"{name} figure"), TableView(f"{name} table", workers.new(patience=0.1))
@@ -70,15 +71,18 @@ class ReportView(QWidget):
                 else:
                     self._drawer.submit(partial(_made, make), self.figure.show_figure)
 
-    def show_state(self, text: object, stale: bool, exportable: bool) -> None:
+    def show_state(self, text: object, stale: bool, exportable: bool = False) -> None:
         """A stale report is greyed out."""
         self.state.say(text, bad=stale)
-        self.exportable = exportable
-        self.figure.page.ci.setOpacity(0.3 if stale else 1)
+        self.stale, self.exportable = stale, exportable
+        self._fade()
         self.table.setEnabled(not stale)
         self.notes.setEnabled(not stale)
         for action, pressed in self.buttons.items():
             pressed.setEnabled(exportable and bool(self.report.tables if action == "csv" else self.report.figures))
+
+    def _fade(self) -> None:
+        self.figure.page.ci.setOpacity(0.3 if self.stale or self._drawer.late else 1)
 
     def showing(self) -> Report:
         """The figure and the table on screen, if they may be exported."""

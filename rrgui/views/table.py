@@ -119,6 +119,7 @@ class TableView(QWidget):
         self.header.sortIndicatorChanged.connect(self._sort)
         self.grid.selectionModel().selectionChanged.connect(self.selected)
         self.grid.activated.connect(self._activate)
+        worker.lagging.connect(self.grid.setDisabled)
         self.footer = Note()
         self.setLayout(box((self.grid, 1), self.footer, spacing=2))
 
