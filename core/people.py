@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
 from threading import Condition
@@ -11,7 +11,7 @@ from threading import Condition
 import numpy as np
 from cachetools import LRUCache, cached
 
-from core.errors import InputError, blaming
+from core.errors import InputError, blaming, listing
 from core.inputs.attachment import Attachment
 from core.inputs.sheet import Row, file_rows, heading
 from core.settings import Settings, setting, suggestion
@@ -51,8 +51,10 @@ class People(Settings):
     caption: str = setting("People", "Caption", "What figures call these people.")
 
     @classmethod
-    def guessed(cls, file: Attachment) -> "People":
-        """With the columns that have a usual name."""
+    def guessed(cls, file: Attachment, earlier: "People | None" = None) -> "People":
+        """With the choices made for an `earlier` version of the file, or else the columns that have a usual name."""
+        if earlier and earlier.file.name == file.name:
+            return earlier.replace(file=file)
         names = {heading(name): name for name in cls(file=file).table()[0].cells}
         usual = {key: next((names[name] for name in USUAL[key] if name in names), "") for key in COLUMNS}
         return cls.parse({"file": file} | usual)
@@ -79,7 +81,8 @@ class Group:
     n: float
     sd: float
     scores: np.ndarray  # each person's; empty if the table holds only means
-    items: dict[str, float] = field(default_factory=dict)  # by the word, without spaces
+    items: dict[str, float]  # by the word, as the table writes it
+    names: tuple[str, ...] = ()  # each person's id, or line
 
     @property
     def sem(self) -> float:
@@ -142,13 +145,16 @@ def _read(people: People) -> Humans:
         groups = {place: _group(some, at, people.out_of) for place, some in trials.items()}
     notes = [f"{people.file.name}: rows left out for lack of a score: {missing:,}."] if missing else []
     notes += [f"{people.file.name}: line {line} sums up the others, and is left out." for line in reversed(summaries)]
-    if at["participant"] is not None:
+    if at["participant"] is None:
+        if any(len(trials[place]) > 1 and not group.names for place, group in groups.items()):
+            notes.append(f"{people.file.name}: choose the Participant column to get people's spread and error bars.")
+    else:
         counts = Counter((place, row.cell(at["participant"])) for place, some in trials.items() for row, _ in some)
         usual = Counter(counts.values()).most_common(1)[0][0]
         if odd := [f"{name} ({count})" for (_, name), count in counts.items() if count != usual]:
-            listed = ", ".join(odd[:8]) + " …" * (len(odd) > 8)
             notes.append(
-                f"{people.file.name}: unequal trial counts. Most ids have {usual}, but not {listed}. Is an id shared?"
+                f"{people.file.name}: unequal trial counts. Most ids have {usual}, but not {listing(odd)}. "
+                "Is an id shared?"
             )
     return Humans(groups, notes)
 
@@ -188,8 +194,8 @@ def _share(row: Row, column: int | None, out_of: float) -> float:
 def _group(trials: list[tuple[Row, float]], at: dict[str, int | None], out_of: float) -> Group:
     by_person, by_item = defaultdict(list), defaultdict(list)
     for row, score in trials:
-        by_person[row.line if at["participant"] is None else row.cell(at["participant"])].append(score)
-        if item := "".join(row.cell(at["item"]).split()):
+        by_person[f"line {row.line}" if at["participant"] is None else row.cell(at["participant"])].append(score)
+        if item := row.cell(at["item"]):
             by_item[item].append(score)
     scores, items = list(map(fmean, by_person.values())), {item: fmean(some) for item, some in by_item.items()}
     if at["participant"] is None:
@@ -201,7 +207,7 @@ def _group(trials: list[tuple[Row, float]], at: dict[str, int | None], out_of: f
             raise InputError(
                 f"{lines} are means of one condition; choose the columns that tell them apart, or set 'only'"
             )
-        if items:  # the rows are items, not people
+        if items or set(scores) <= {0, 1}:  # the rows are items or trials, not people
             return Group(fmean(scores), math.nan, math.nan, np.empty(0), items)
     return Group(
         fmean(scores),
@@ -209,4 +215,5 @@ def _group(trials: list[tuple[Row, float]], at: dict[str, int | None], out_of: f
         float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan,
         np.array(scores),
         items,
+        tuple(by_person),
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.errors import listing
 from core.models.base import Model, Outcome
 from core.people import Group, level
 from core.streams.design import Design
@@ -54,6 +55,16 @@ class Cell:
         for name in parts[0].outcome.each if parts else ():
             found[name] = np.concatenate([p.outcome.each.get(name, p.participants * np.nan) for p in parts])[order]
         return found
+
+    @property
+    def tested(self) -> bool:
+        """Whether its accuracy is that of the forced-choice test, and so can be set against people's."""
+        return any("pairs" in part.outcome.totals for part in self.parts.values())
+
+    @property
+    def scored(self) -> int:
+        """The participants who have an accuracy."""
+        return int((~np.isnan(self.each.get("accuracy", ()))).sum())
 
     def total(self, name: str) -> np.ndarray | None:
         found = [part.outcome.totals[name] for part in self.parts.values() if name in part.outcome.totals]
@@ -132,10 +143,9 @@ def matched(study: Study) -> tuple[dict[tuple[str, str], Group], list[str]]:
         else:
             strays.append(" / ".join(filter(None, (experiment, value))) or "all")
     if strays:
-        listed = ", ".join(strays[:8]) + " …" * (len(strays) > 8)
         notes.append(
-            f"People in these conditions are not compared, as they match no one condition of the study: {listed}. "
-            "Check the Condition and Experiment columns against the study's conditions."
+            f"These people are not compared, as they match no one condition of the study: {listing(strays)}. "
+            f"The study has: {listing([c.title or 'just one' for c in study.conditions])}. Check the Condition column."
         )
     return found, notes
 
@@ -171,7 +181,7 @@ class Results:
         """RMSE over all the conditions of these experiments, and the mean of each one's r. Empty until they finish."""
         names = self.compared if experiments is None else list(experiments)
         cells = self.of(model, names)
-        if not cells or any(cell.n < cell.wanted for cell in cells):
+        if not cells or any(cell.n < cell.wanted or not cell.tested for cell in cells):
             return Score(math.nan, math.nan)
         whole = score((cell.mean() for cell in cells), (self.human(cell.condition) for cell in cells))
         if len(names) == 1 or len(cells) == len(names):

@@ -41,7 +41,7 @@ def perform(piece: Piece) -> dict[int, Part]:
 
 
 def _piece_size(cell: Cell) -> int:
-    with blaming(cell.condition.title):
+    with blaming(cell.condition.caption):
         size = int(PIECE_SECONDS / cell.model.cost(cell.design.material(0)))
     return max(size // cell.model.abreast, 1) * cell.model.abreast
 
@@ -69,7 +69,7 @@ class Gathering:
         cuts = map(self._cut, self.sizes)
         for _, at, participants in heapq.merge(*cuts) if len(self.study.conditions) == 1 else chain(*cuts):
             self.awaited.append(at)
-            yield Piece(self.cells[at].model, self.cells[at].design, self.cells[at].condition.title, participants)
+            yield Piece(self.cells[at].model, self.cells[at].design, self.cells[at].condition.caption, participants)
 
     def add(self, parts: dict[int, Part]) -> None:
         at = self.awaited.popleft()
@@ -121,7 +121,7 @@ class Participant(NamedTuple):
     def given(self) -> tuple[Material, np.uint64]:
         """What they hear and their random key: the same as in the batch."""
         design, who = self.model.adapted(self.condition.design), np.array([self.number - 1])
-        with blaming(self.condition.title):
+        with blaming(self.condition.caption):
             return design.material(int(design.languages(who)[0])), design.keys(who)[0]
 
     def trace(self) -> Trace:

@@ -40,6 +40,10 @@ def stacked(blocks: Iterable[Mapping[str, Any]]) -> Table:
     return found
 
 
+def rounded(value: float) -> str:
+    return f"{value:.3g}" if abs(value) < 999 else f"{value:,.0f}"
+
+
 def size(of: Table) -> int:
     return len(next(iter(of.values()), ()))
 
@@ -67,7 +71,7 @@ class Axis:
     def of(cls, names: Sequence[str], label: str = "", downward: bool = False, most: int = 40) -> "Axis":
         """Categories at 0, 1, 2 …, of which at most `most` are named."""
         ends = (-0.5, max(len(names), 1) - 0.5)
-        ticks = [(at, name if len(name) <= 32 else name[:31] + "…") for at, name in enumerate(names)]
+        ticks = [(at, name if len(name) <= 32 else name[:31] + "…") for at, name in enumerate(names) if name]
         return cls(label, ends[::-1] if downward else ends, ticks[:: -(-max(len(names), 1) // most)])
 
 
@@ -90,10 +94,19 @@ class Panel:
     x: Axis = field(default_factory=Axis)
     y: Axis = field(default_factory=Axis)
     title: str = ""
-    note: str = ""  # lines of small text in a lower corner
+    note: str = ""  # lines of small text in a corner
     chance: float | None = None  # a dotted horizontal line
     words: Sequence[tuple[float, float, str]] = ()  # text hanging from a point
     heat: Heat | None = None
+
+    @property
+    def note_on_top(self) -> bool:
+        """Whether the upper right corner is the emptier one."""
+        if not self.y.limits:
+            return False
+        low, high = self.y.limits
+        right = np.concatenate([np.asarray(s.y, float)[len(s.y) // 2 :] for s in self.series] + [[]])
+        return bool((right < low + 0.13 * (high - low)).sum() > (right > high - 0.2 * (high - low)).sum())
 
 
 @dataclass(frozen=True, eq=False)

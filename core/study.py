@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, Self
 
@@ -10,6 +11,7 @@ from cachetools import LRUCache, cached
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from core.errors import InputError, blaming
+from core.inputs.attachment import Attachment
 from core.models import MODELS
 from core.models.base import MAX_PARTICIPANTS, Model
 from core.people import People
@@ -60,7 +62,13 @@ class Experiment(Settings):
 def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(map(written, value))
-    return str(value).lower() if isinstance(value, bool) else str(getattr(value, "name", value))
+    return (
+        str(value).lower()
+        if isinstance(value, bool)
+        else Path(value.name).stem
+        if isinstance(value, Attachment)
+        else str(value)
+    )
 
 
 def condition_title(experiment: str, value: str) -> str:
@@ -71,6 +79,7 @@ def condition_title(experiment: str, value: str) -> str:
 class Condition:
     experiment: str
     value: str
+    caption: str  # for people to read; `title` identifies it
     design: Design
 
     @property
@@ -154,23 +163,35 @@ class Study(Settings):
     def conditions(self) -> tuple[Condition, ...]:
         """Shared by all the studies that differ only in their models, as those of a drag or a fit do."""
         if not self.experiments:
-            return (Condition("", "", Design(self.stream, self.test, self.seed, "")),)
-        found = []
-        for experiment in self.experiments:
-            for name, value in zip(experiment.names, experiment.values or [None]):
-                changes, (section, key) = (
-                    {"stream": dict(experiment.stream), "test": dict(experiment.test)},
-                    experiment.varied,
+            return (Condition("", "", "", Design(self.stream, self.test, self.seed, "")),)
+        return tuple(
+            self._condition(e, name, value)
+            for e in self.experiments
+            for name, value in zip(e.names, e.values or [None])
+        )
+
+    def _condition(self, experiment: Experiment, name: str, value: Any) -> Condition:
+        changes, (section, key) = {"stream": dict(experiment.stream), "test": dict(experiment.test)}, experiment.varied
+        with blaming(f"experiment {experiment.name}"):
+            if section not in changes:
+                raise InputError(f"vary: '{experiment.vary}' is not a key of the stream or the test")
+            changes[section] |= {key: value} if key else {}
+            stream, test = self.stream.replace(**changes["stream"]), self.test.replace(**changes["test"])
+            varied = test if section == "test" else stream
+            if reason := varied.unused().get(key):
+                raise InputError(
+                    f"it varies {key}, which has no effect because {reason}; change or remove it under Study"
                 )
-                with blaming(f"experiment {experiment.name}"):
-                    if section not in changes:
-                        raise InputError(f"vary: '{experiment.vary}' is not a key of the stream or the test")
-                    changes[section] |= {key: value} if key else {}
-                    stream, test = self.stream.replace(**changes["stream"]), self.test.replace(**changes["test"])
-                found.append(
-                    Condition(experiment.name, name, Design(stream, test, self.seed, f"{experiment.name}/{name}"))
-                )
-        return tuple(found)
+        spec = specs(type(varied)).get(key)
+        what = experiment.title or (
+            spec.label if spec and not experiment.labels and len(self.experiments) == 1 else experiment.name
+        )
+        # Names are left out of the address of its random numbers, so that renaming changes no result.
+        level = getattr(varied, key, "")
+        address = f"{key}={getattr(level, 'checksum', level)}" if key else ""
+        return Condition(
+            experiment.name, name, f"{what} = {name}" if key else what, Design(stream, test, self.seed, address)
+        )
 
     def size(self, model: Model) -> int:
         return model.participants or self.participants
@@ -190,7 +211,7 @@ class Study(Settings):
         """The numbers that a fit or a sweep can vary, by the name that a Range gives them."""
         fixed = {"participants", *model.unused()}
         found = {key: spec for key, spec in specs(type(model)).items() if spec.scale and key not in fixed}
-        fixed = self.overridden("stream") | set(self.stream.unused())
+        fixed = self.overridden("stream") | set(self.stream.unused()) | set(model.ignores)
         return found | {f"stream.{k}": s for k, s in specs(type(self.stream)).items() if s.scale and k not in fixed}
 
     def with_model(self, label: str, model: Model) -> "Study":
@@ -248,5 +269,5 @@ def _with_files(experiment: Experiment, folder: Any) -> Experiment:
     with blaming(f"experiment {experiment.name}"):
         own = {part: {k: read(k, v) for k, v in getattr(experiment, part).items()} for part in ("stream", "test")}
         found = experiment.replace(values=[read(experiment.varied[1], value) for value in experiment.values], **own)
-        # Saving may have to rename a file, and a condition's name is the address of its random numbers.
+        # Saving may have to rename a file, and people are matched to conditions by name.
         return found.replace(labels=found.names) if experiment.varied[1] in FILE_KEYS else found

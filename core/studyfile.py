@@ -71,6 +71,17 @@ def plain(value: Any, name_of: Callable[[Attachment], str]) -> Any:
     return name_of(value) if isinstance(value, Attachment) else value
 
 
+def refreshed(value: Any) -> Any:
+    """A study, or a part of one, with any file that has changed on disk read again."""
+    if isinstance(value, Settings):
+        return value.replace(**refreshed({key: getattr(value, key) for key in type(value).model_fields}))
+    if isinstance(value, dict):
+        return {key: refreshed(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [refreshed(part) for part in value]
+    return value.current() if isinstance(value, Attachment) else value
+
+
 def files_of(study: Study, path: Path, inside: str = "") -> dict[Path, bytes]:
     """The files that make up a study saved at `path`, itself last.
 
@@ -96,8 +107,12 @@ def holds(path: Path, data: bytes) -> bool:
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
-def save(study: Study, path: Path) -> None:
-    """Copies any file that the study uses into its folder, so that the folder can move. No other file is replaced."""
+def save(study: Study, path: Path) -> list[Path]:
+    """Copies any file that the study uses into its folder, so that the folder can move. No other file is replaced.
+
+    Returns the new copies.
+    """
+    written = []
     with explained(path):
         for place, data in files_of(study, path).items():
             if not holds(place, data):
@@ -105,3 +120,5 @@ def save(study: Study, path: Path) -> None:
                     place.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(place) as draft:
                     draft.write_bytes(data)
+                written.append(place)
+    return [place for place in written if place != path]

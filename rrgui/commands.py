@@ -71,7 +71,7 @@ def run(options: Namespace) -> None:
                 found |= fit_report(do("Fitting", partial(fit, study)))
             if study.sweep:
                 swept = do("Sweeping", partial(sweep, study, journals=options.out))
-                found |= sweep_report(swept, study.sweep.outcome)
+                found |= sweep_report(swept)
         steps = watched if options.watch else []
         do("Writing", partial(export_all, study, found, options.out, figures=not options.no_figures, steps=steps))
     if study.sweep:

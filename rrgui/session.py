@@ -17,6 +17,7 @@ from core.streams.design import Design
 from core.streams.material import Material
 from core.streams.testing import Testing
 from core.study import Study
+from core.studyfile import refreshed
 from core.work import Work
 from rrgui.document import Document
 from rrgui.worker import Workers
@@ -101,6 +102,12 @@ class Session(QObject):
     def step_through(self, target: Target) -> None:
         self.watch(**target._asdict())
         self.step_requested.emit()
+
+    def reread(self) -> None:
+        """Takes up corrections that were made to the study's files in another program."""
+        if (study := refreshed(self.study)) != self.study:
+            self.document.edit(study)
+            self.said.emit("A file of the study has changed on disk, and was read again.")
 
     def rerun(self) -> None:
         self._ran, self.run_problem = self.study.digest, None

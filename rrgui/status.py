@@ -37,7 +37,8 @@ class Status(QStatusBar):
     def _follow_problem(self) -> None:
         if self.session.problem is not self._problem:
             self._problem = self.session.problem
-            self.complain(self._problem)
+            if self._problem or self.message.property("bad"):
+                self.complain(self._problem)
 
     def _work_changed(self) -> None:
         if not self.session.workers.active:

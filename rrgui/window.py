@@ -5,8 +5,8 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtGui import QActionGroup, QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
@@ -14,9 +14,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QSizePolicy,
     QSplitter,
-    QTabWidget,
     QToolButton,
-    QWidget,
 )
 
 from core.inputs.sheet import WORKBOOKS
@@ -41,8 +39,9 @@ from rrgui.tabs.explore import ExploreTab
 from rrgui.tabs.results import ResultsTab
 from rrgui.tabs.step import StepTab
 from rrgui.theme import SCHEMES, use_scheme
+from rrgui.views import focus
 from rrgui.views.sheets import ReportView
-from rrgui.views.style import Note, box, configured, holding
+from rrgui.views.style import Note, box, configured, holding, tabbed
 
 
 class Window(QMainWindow):
@@ -63,8 +62,11 @@ class Window(QMainWindow):
             ResultsTab(session),
             ExploreTab(session, home / "sweeps"),
         )
-        self.inputs = _tabs({"Stream": self.stream, "Test": self.testing, "Study": self.study, "People": self.people})
-        self.tabs = _tabs({"Step through": self.step, "Results": self.results, "Explore": self.explore})
+        self.inputs = tabbed(
+            "Parts of the study",
+            {"Stream": self.stream, "Test": self.testing, "Study": self.study, "People": self.people},
+        )
+        self.tabs = tabbed("Views", {"Step through": self.step, "Results": self.results, "Explore": self.explore})
         self.about_study, self.status = Note(), Status(session)
         self.menus = Menus(self, ["File", "Edit", "Studies", "Run", "Play", "Export", "View", "Help"], self._commands())
         self._lay_out()
@@ -92,6 +94,7 @@ class Window(QMainWindow):
             panel.ask()
 
         return [
+            Command("File", "New", "Ctrl+N", self.studies.new),
             Command("File", "Open…", "Ctrl+O", self.studies.ask_open),
             Command("File", "Save", "Ctrl+S", self.studies.save),
             Command("File", "Save as…", "Ctrl+Shift+S", self.studies.save_as),
@@ -128,7 +131,7 @@ class Window(QMainWindow):
             QSplitter(Qt.Orientation.Vertical), objectName="left", childrenCollapsible=False, minimumWidth=330
         )
         left.addWidget(self.inputs)
-        left.addWidget(models := _tabs({"Model": self.model}))
+        left.addWidget(models := tabbed("Model", {"Model": self.model}))
         models.setCornerWidget(self.model.buttons)
         left.setSizes([540, 460])
         whole = configured(QSplitter(), objectName="whole", childrenCollapsible=False)
@@ -174,6 +177,10 @@ class Window(QMainWindow):
         for name in ("Open a stream or grammar…", "Quit"):
             menus["File"].insertSeparator(self.menus.actions[name])
         menus["View"].insertSeparator(self.menus.actions["System colours"])
+        schemes = QActionGroup(self)
+        for name in SCHEMES:
+            action = schemes.addAction(self.menus.actions[f"{name} colours"])
+            configured(action, checkable=True, checked=name == self.preferences.value("scheme", "System"))
         menus["File"].aboutToShow.connect(self._list_recent)
         menus["Export"].aboutToShow.connect(self._list_exports)
 
@@ -204,6 +211,7 @@ class Window(QMainWindow):
         use_scheme(str(self.preferences.value("scheme", "System")))
 
     def _run(self) -> None:
+        self.session.reread()
         self.session.rerun()
         self.step.refresh()
 
@@ -226,6 +234,15 @@ class Window(QMainWindow):
             ("Cancel", session.workers.active),
         ):
             self.menus.actions[name].setEnabled(bool(possible))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.attempt(self.session.reread)
+        super().changeEvent(event)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        focus.chain(self.centralWidget(), self.picker)
+        return super().focusNextPrevChild(forwards)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.menus.press(event):
@@ -263,11 +280,3 @@ class Window(QMainWindow):
         self.hide()
         self.session.workers.close()
         self.recovery.close()
-
-
-def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget(documentMode=True)
-    tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    for title, page in pages.items():
-        tabs.addTab(page, title)
-    return tabs

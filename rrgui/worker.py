@@ -32,6 +32,7 @@ class Worker(QThread):
     """
 
     failed = Signal(object)  # an InputError that the request had no callback for
+    cancelled = Signal()  # the latest request, with nothing to show
     changed = Signal()  # `busy` or `share`
     lagging = Signal(bool)  # whether it has kept its receiver waiting long enough for what is on screen to mislead
     _posted = Signal(object, str, object)
@@ -155,6 +156,8 @@ class Worker(QThread):
                     (request.failed or self.failed.emit)(error)
             elif not isinstance(value, Cancelled):
                 raise value
+            elif latest:
+                self.cancelled.emit()
         finally:
             if kind != "error" or latest:
                 self._set_late(False)

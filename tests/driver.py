@@ -77,5 +77,6 @@ class Driver:
 
     def close(self):
         self.session.document.saved = self.session.study
-        self.window.exports.worker.abandon()
+        for worker in self.session.workers.active:
+            worker.abandon()
         self.window.close()

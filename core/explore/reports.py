@@ -7,13 +7,31 @@ from functools import partial
 import numpy as np
 
 from core.explore.fit import Attempt, Fitting
-from core.explore.sweep import Sweeping
-from core.plans import Sweep
+from core.explore.sweep import OUTCOMES, Sweeping
 from core.report.figures import conditions, number
 from core.report.tables import filled
-from core.settings import specs
-from core.sheets import BLUE, GREY, INK, VERMILION, Axis, Figure, Heat, Panel, Report, Series, Sheet, Table, table
+from core.sheets import (
+    BLUE,
+    GREY,
+    INK,
+    VERMILION,
+    Axis,
+    Figure,
+    Heat,
+    Panel,
+    Report,
+    Series,
+    Sheet,
+    Table,
+    rounded,
+    table,
+)
 
+WHY_BLANK = {
+    "accuracy": "there is no test, or nothing to score",
+    "memory_size": "the model has no list of segments",
+    "trials_to_criterion": "no learning curve reaches the criterion there",
+}
 AS_GOOD = {"rmse": "an RMSE within 10% of the best", "r": "an r within .02 of the best"}
 
 
@@ -106,44 +124,48 @@ def _landscape(fitting: Fitting, floor: float) -> Figure:
     return Figure(panels, columns=4)
 
 
-def sweep_report(sweeping: Sweeping, outcome: str) -> Report:
-    found = Report(
-        {"sweep": Sheet("Sweep", partial(_points, sweeping))},
-        {"sweep": Sheet("Sweep", partial(_map, sweeping, outcome))},
+def sweep_report(sweeping: Sweeping) -> Report:
+    found, points = Report(), list(sweeping.done.values())
+    found.tables["sweep"], found.figures["sweep"] = (
+        Sheet("Sweep", partial(make, sweeping)) for make in (_points, _map)
     )
     if not sweeping.finished:
         found.notes.append(
-            f"{len(sweeping.done):,} of {len(sweeping.points):,} points are done; an interrupted sweep resumes."
+            f"{len(points):,} of {len(sweeping.points):,} points are done; an interrupted sweep resumes."
         )
-    if sweeping.done and all(math.isnan(point[outcome]) for point in sweeping.done.values()):
-        needs = {
-            "accuracy": "a test",
-            "memory_size": "a model with a memory",
-            "trials_to_criterion": "a chunker that reaches it",
-        }
-        found.notes.append(f"No point has this outcome: it needs {needs.get(outcome, 'people to compare with')}.")
+    if problems := [point["problem"] for point in points if point["problem"]]:
+        found.notes.append(
+            f"{len(problems):,} points are blank because their design is impossible, as here: {problems[0]}."
+        )
+    if blank := sum(math.isnan(point[sweeping.plan.outcome]) for point in points) - len(problems):
+        reason = WHY_BLANK.get(sweeping.plan.outcome, "there are no people to compare with, or the curve is flat")
+        found.notes.append(f"{blank:,} points are blank because {reason}.")
     return found
 
 
 def _points(sweeping: Sweeping) -> Table:
     model = sweeping.study.model(sweeping.plan.model).called
     found = table({"model": model} | sweeping.values(point) | sweeping.done[point] for point in sorted(sweeping.done))
-    return filled(found, *(name for name in specs(Sweep)["outcome"].choices if name != sweeping.plan.outcome))
+    return filled(found, *(name for name in OUTCOMES if name != sweeping.plan.outcome))
 
 
-def _map(sweeping: Sweeping, outcome: str) -> Figure:
-    known, name = (
-        sweeping.study.adjustable(sweeping.study.model(sweeping.plan.model)),
-        specs(Sweep)["outcome"].choices[outcome],
-    )
-    axes = [
-        Axis.of([f"{value:.3g}" if value < 1000 else f"{value:,.0f}" for value in values], known[key].title, most=10)
-        for key, values in sweeping.axes.items()
-    ]
+def _map(sweeping: Sweeping) -> Figure:
+    model, outcome = sweeping.study.model(sweeping.plan.model), sweeping.plan.outcome
+    known, name = sweeping.study.adjustable(model), OUTCOMES[outcome]
+    axes = [Axis.of(list(map(rounded, values)), known[key].title, most=10) for key, values in sweeping.axes.items()]
     grid = np.full([len(values) for values in sweeping.axes.values()], np.nan)
     for point, outcomes in sweeping.done.items():
         grid[point] = outcomes[outcome]
     targets = [sweeping.values(point) for point in sweeping.points]
     if len(axes) == 2:
-        return Figure([Panel((), axes[0], axes[1], heat=Heat(grid, name, targets))])
-    return Figure([Panel([Series(np.arange(len(grid)), grid, style="joined", targets=targets)], axes[0], Axis(name))])
+        return Figure([Panel((), axes[0], axes[1], model.caption, heat=Heat(grid, name, targets))])
+    return Figure(
+        [
+            Panel(
+                [Series(np.arange(len(grid)), grid, style="joined", targets=targets)],
+                axes[0],
+                Axis(name),
+                model.caption,
+            )
+        ]
+    )

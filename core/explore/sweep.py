@@ -2,23 +2,28 @@
 
 import json
 import math
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from core.errors import Cancelled, blaming
+from core.errors import Cancelled, InputError, blaming
 from core.plans import Sweep
 from core.results import Results
 from core.run import run_each
 from core.saving import explained
+from core.settings import specs
 from core.study import Study
 from core.work import Work
 
 Point = tuple[int, ...]
+OUTCOMES = specs(Sweep)["outcome"].choices
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Sweeping:
     study: Study
     plan: Sweep
     axes: dict[str, list[float]]
-    done: dict[Point, dict[str, float]]  # every outcome of each finished point
+    done: dict[Point, dict[str, Any]]  # every outcome of each finished point, and its problem if it is impossible
     journal: Path
 
     @property
@@ -51,27 +56,43 @@ def sweep(study: Study, work: Work, journals: Path) -> Sweeping:
             set(map(span.scale(known[span.setting]).value, np.linspace(0, 1, span.steps).tolist()))
         )
     alone = study.basis(plan)
-    journal = journals / f".sweep-{alone.replace(sweep=Sweep(ranges=plan.ranges)).digest}.jsonl"
+    journal = journals / f".sweep-{version('rrgui')}-{alone.replace(sweep=Sweep(ranges=plan.ranges)).digest}.jsonl"
     with explained(journal):
         sweeping = Sweeping(study, plan, axes, _finished(journal), journal)
-        points = sweeping.points
-        todo = [point for point in points if point not in sweeping.done]
-
-        def variants() -> Iterator[Study]:
-            for point in todo:
-                with blaming("sweep"):
-                    yield alone.with_values("", sweeping.values(point))
-
+        points, under_way = sweeping.points, deque[Point]()
         journals.mkdir(parents=True, exist_ok=True)
         with journal.open("a") as file, suppress(Cancelled):
-            for point, results in zip(todo, run_each(variants(), work)):
-                sweeping.done[point] = _outcomes(results)
-                print("\n" + json.dumps([point, sweeping.done[point]]), end="", file=file, flush=True)
+
+            def finish(point: Point, outcomes: dict[str, Any]) -> None:
+                sweeping.done[point] = outcomes
+                print("\n" + json.dumps([point, outcomes]), end="", file=file, flush=True)
                 work.report(len(sweeping.done) / len(points), lambda: replace(sweeping, done=dict(sweeping.done)))
+
+            def variants() -> Iterator[Study]:
+                for point in [point for point in points if point not in sweeping.done]:
+                    try:
+                        variant = _possible(alone, sweeping.values(point))
+                    except InputError as error:
+                        finish(point, dict.fromkeys(OUTCOMES, math.nan) | {"problem": str(error)})
+                    else:
+                        under_way.append(point)
+                        yield variant
+
+            for results in run_each(variants(), work):
+                finish(under_way.popleft(), _outcomes(results) | {"problem": ""})
     return sweeping
 
 
-def _finished(journal: Path) -> dict[Point, dict[str, float]]:
+def _possible(study: Study, values: dict[str, float]) -> Study:
+    """The study with these settings, unless they give a design that cannot be made."""
+    study = study.with_values("", values)
+    for condition in study.conditions:
+        with blaming(condition.caption):
+            study.models[0].adapted(condition.design).material(0)
+    return study
+
+
+def _finished(journal: Path) -> dict[Point, dict[str, Any]]:
     done = {}
     for line in journal.read_text().split("\n") if journal.exists() else ():
         with suppress(ValueError):  # a line that was cut short
@@ -80,7 +101,7 @@ def _finished(journal: Path) -> dict[Point, dict[str, float]]:
     return done
 
 
-def _outcomes(results: Results) -> dict[str, float]:
+def _outcomes(results: Results) -> dict[str, Any]:
     """Means over the conditions."""
     cells = results.cells
     return {

@@ -105,7 +105,7 @@ def _series(axes: "Axes", series: Series) -> Any:
         axes.fill_between(x, y - series.spread, y + series.spread, color=colour, alpha=0.22, lw=0)
     dashes = "" if series.style == "points" else "--" if series.dashed else "-"
     marker, size = {"points": ("o", 4.2), "joined": ("o", 3), "line": ("", 0)}[series.style]
-    fill = "none" if series.dashed else colour
+    fill = (1, 1, 1, 0.65) if series.dashed else colour
     return axes.plot(x, y, linestyle=dashes, marker=marker, ms=size, mfc=fill, mew=0.8, color=colour, zorder=3)[0]
 
 
@@ -119,7 +119,8 @@ def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
         axes.axhline(panel.chance, color=GREY, lw=0.7, ls=":", zorder=0)
     for x, y, word in panel.words:
         axes.annotate(word, (x, y), (0, -2), textcoords="offset points", ha="center", va="top", style="italic")
-    axes.text(0.98, 0.02, panel.note, transform=axes.transAxes, ha="right", va="bottom", size=7).set_in_layout(False)
+    height, side = (0.98, "top") if panel.note_on_top else (0.02, "bottom")
+    axes.text(0.98, height, panel.note, transform=axes.transAxes, ha="right", va=side, size=7).set_in_layout(False)
     axes.set_title(panel.title)
     _axis(axes.xaxis, axes.set_xlim, panel.x)
     _axis(axes.yaxis, axes.set_ylim, panel.y)

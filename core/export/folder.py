@@ -1,5 +1,6 @@
 """Export folders: results with the study that made them, or stimuli for a real experiment."""
 
+import filecmp
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,10 @@ def _study_files(study: Study, folder: Path) -> dict[Path, bytes]:
     return files_of(study, folder / STUDY, inside="inputs")
 
 
+def _taken(folder: Path, clash: Path) -> InputError:
+    return InputError(f"{folder} already holds other results ({clash.name}); choose another folder")
+
+
 def check_free(study: Study, folder: Path) -> None:
     """Refuses a folder with results in it, unless they are this very study's."""
     with explained(folder):
@@ -36,7 +41,7 @@ def check_free(study: Study, folder: Path) -> None:
             return
         results = (path for format in ("csv", *FORMATS) for path in sorted(folder.glob(f"*.{format}")))
         if clash := next((path for path in (*files, *results) if path.exists()), None):
-            raise InputError(f"{folder} already holds other results ({clash.name}); choose another folder")
+            raise _taken(folder, clash)
 
 
 @contextmanager
@@ -47,11 +52,13 @@ def _staged(folder: Path) -> Iterator[Path]:
         stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
         try:
             yield stage
-            for path in sorted(stage.rglob("*")):
-                if path.is_dir():
-                    (folder / path.relative_to(stage)).mkdir(exist_ok=True)
-                else:
-                    path.replace(folder / path.relative_to(stage))
+            moves = {path: folder / path.relative_to(stage) for path in sorted(stage.rglob("*")) if path.is_file()}
+            for path, target in moves.items():
+                if target.exists() and not filecmp.cmp(path, target, shallow=False):
+                    raise _taken(folder, target)
+            for path, target in moves.items():
+                target.parent.mkdir(exist_ok=True)
+                path.replace(target)
         finally:
             shutil.rmtree(stage, ignore_errors=True)
             if not any(folder.iterdir()):

@@ -2,7 +2,8 @@
 
 import hashlib
 import unicodedata
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +20,26 @@ class Attachment:
     checksum: str
     data: bytes = field(repr=False, compare=False)
     origin: Path = field(repr=False, compare=False)
+    modified: int = field(repr=False, compare=False)  # the origin's time stamp when it was read
 
     @classmethod
     def read(cls, path: Path) -> "Attachment":
         try:
             if path.exists() and not path.is_file():
                 raise InputError(f"{path}: this is not a file")
-            if path.stat().st_size > MAX_BYTES:
+            if (status := path.stat()).st_size > MAX_BYTES:
                 raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
             data = path.read_bytes()
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
-        return cls(path.name, hashlib.sha256(data).hexdigest(), data, path.resolve())
+        return cls(path.name, hashlib.sha256(data).hexdigest(), data, path.resolve(), status.st_mtime_ns)
+
+    def current(self) -> "Attachment":
+        """Read again if its origin has changed. If that has gone, the bytes held stay."""
+        with suppress(OSError, InputError):
+            if self.origin.stat().st_mtime_ns != self.modified:
+                return replace(self.read(self.origin), name=self.name)
+        return self
 
     def text(self) -> str:
         return tidy(self.decoded())
@@ -40,7 +49,7 @@ class Attachment:
         from bs4 import UnicodeDammit
 
         text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-        if "\0" in text:
+        if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
             raise InputError(f"{self.name}: this is not a text file; save it as plain text in UTF-8")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -75,6 +75,7 @@ class Model(Settings):
     summary: ClassVar[str]  # how it learns, for someone about to watch it
     citation: ClassVar[str]
     variants: ClassVar[dict[str, dict[str, Any]]] = {}  # published settings by their name, where there are several
+    ignores: ClassVar[dict[str, str]] = {}  # settings of the stream that make no difference to it, and why
     abreast: ClassVar[int] = 1  # it is fastest on a multiple of this many participants
     protocol: ClassVar[tuple[str, ...]] = ()  # settings that belong to the study, which a reset leaves alone
 
@@ -93,6 +94,11 @@ class Model(Settings):
     @property
     def called(self) -> str:
         return self.label or self.name
+
+    @property
+    def caption(self) -> str:
+        """What figures call it."""
+        return self.label or self.title
 
     def published(self) -> Self:
         """The same entry with the published settings of its variant: the one it is named after, or the likest."""

@@ -69,7 +69,7 @@ class RetentionRecognition(Segmenter):
     def idle(self, material: Material) -> dict[str, str]:
         if len(material.stream.sentence_starts) > 1:
             return {}
-        return dict.fromkeys(["mu_wp", "span_pauses"], "the stream has no pause after its start")
+        return {"mu_wp": "the stream has no pause, save its very start", "span_pauses": "the stream has no pause"}
 
     @cached_property
     def retention_chances(self) -> np.ndarray:

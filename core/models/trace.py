@@ -72,6 +72,7 @@ class Trace(ABC):
     skips = False  # whether most steps are dull, so that playback should go from one first landmark to the next
     quantity = ""  # what the bars measure; empty if the frames show trees
     marked = ""  # what the marks on the stream measure
+    pace = 4.0  # steps in a second at which a newcomer can follow it
     clock = "Step"  # what the timeline counts
     timeline: Figure
 

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Collection
 from functools import partial
 
+from core.errors import listing
 from core.models.chunker import Chunker
 from core.report import chunking, figures, items, tables
 from core.results import Results
 from core.run import Participant
 from core.sheets import Report, Sheet, stacked
 from core.streams.audit import audit
+from core.streams.language import Language
 
 
 def report(results: Results, watched: Participant, *others: Participant, shown: Collection[str] = ()) -> Report:
@@ -21,10 +23,10 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
     models = [model for model in study.models if model.called in shown] or list(study.models)
     found = Report(notes=results.notes + _notes(results))
     scored = any("accuracy" in part.outcome.each for cell in cells for part in cell.parts.values())
-    tested = any("pairs" in part.outcome.totals for cell in cells for part in cell.parts.values())
+    tested = any(cell.tested for cell in cells)
     remembered = any(part.outcome.memory for cell in cells for part in cell.parts.values())
     learners = any(isinstance(cell.model, Chunker) for cell in cells)
-    compared = scored and bool(results.people)
+    compared = tested and bool(results.people)
     by_item = any(group.items for group in results.people.values())
     parsing = [one for one in (watched, *others) if isinstance(one.model, Chunker)]
     for wanted, name, title, draw in (
@@ -71,13 +73,18 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
 
 
 def _notes(results: Results) -> list[str]:
-    notes, conditions = [], len(results.study.conditions)
-    guessing = Counter(cell.model.called for cell in results.cells if cell.mean("guessed") > 0.5)
+    notes, conditions = items.notes(results), len(results.study.conditions)
+    guessing = Counter(cell.model.caption for cell in results.cells if cell.mean("guessed") > 0.5)
     if guessing:
-        who = ", ".join(
-            f"{name} ({n} of {conditions} conditions)" if conditions > 1 else name for name, n in guessing.items()
+        who = [f"{name} ({n} of {conditions} conditions)" if conditions > 1 else name for name, n in guessing.items()]
+        notes.append(f"Guessing on most trials, because neither item is known: {listing(who)}.")
+    unscored = {cell.model.caption for cell in results.cells if cell.n > cell.scored and cell.tested}
+    if unscored:
+        notes.append(
+            f"Such trials do not count for {listing(sorted(unscored))}, which leaves some participants without a score."
         )
-        notes.append(f"Can only guess on most trials, knowing neither item: {who}.")
     if any(cell.n and "accuracy" not in cell.each for cell in results.cells):
-        notes.append("There is no test for this stream, so there is no accuracy. List pairs under Test to get one.")
+        designed = isinstance(results.study.stream, Language)
+        remedy = "Are there spaces between the words' syllables?" if designed else "List test pairs to get one."
+        notes.append(f"There is no test for this stream, so there is no accuracy. {remedy}")
     return notes

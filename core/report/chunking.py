@@ -21,7 +21,7 @@ from core.streams.material import Material
 from core.study import Condition
 from core.work import checkpoint
 
-TREES = 12  # in one figure
+TREES = 6  # in one figure
 
 
 def _totals(cells: Sequence[Cell], name: str) -> Iterator[tuple[Cell, np.ndarray]]:
@@ -55,10 +55,13 @@ def learning(condition: Condition, results: Results, models: list[Model]) -> Fig
         series.append(
             Series(_middles(cell), means, spread=margin(1, cell.n) * errors, **look(results.study, cell.model))
         )
-        reached = "never" if np.isnan(cell.trials_to_criterion) else f"at trial {cell.trials_to_criterion:,}"
-        notes.append(f"{cell.model.called} reaches {CRITERION:g} {reached} (n = {cell.n:,})")
+        trial = cell.trials_to_criterion
+        reached = f"stays below {CRITERION:g}" if np.isnan(trial) else f"reaches {CRITERION:g} at trial {trial:,}"
+        notes.append(f"{cell.model.caption} {reached} (n = {cell.n:,})")
     across = Axis("Trial", (0, max((one.x[-1] + one.x[0] for one in series), default=1)))
-    return Figure([Panel(series, across, Axis(ACCURACY, (0, 1.03)), condition.title, "\n".join(notes[:6]), CRITERION)])
+    return Figure(
+        [Panel(series, across, Axis(ACCURACY, (0, 1.03)), condition.caption, "\n".join(notes[:6]), CRITERION)]
+    )
 
 
 def _share(hits: np.ndarray, tries: np.ndarray) -> np.ndarray:
@@ -93,7 +96,7 @@ def by_length(condition: Condition, results: Results, models: list[Model]) -> Fi
             for n, colour in zip(shown, PALETTE)
         ]
         panels.append(
-            Panel(series, Axis("Trial"), Axis("" if len(panels) % 3 else ACCURACY, (0, 1.03)), cell.model.called)
+            Panel(series, Axis("Trial"), Axis("" if len(panels) % 3 else ACCURACY, (0, 1.03)), cell.model.caption)
         )
     return Figure(panels)
 
@@ -129,7 +132,7 @@ def branching(condition: Condition, results: Results, models: list[Model]) -> Fi
         ]
         axes = Axis.of(list(map(str, found["length"])), "Words in the sentence", most=12)
         panels.append(
-            Panel(series, axes, Axis("" if len(panels) % 3 else "Share of parses", (-0.04, 1.04)), cell.model.called)
+            Panel(series, axes, Axis("" if len(panels) % 3 else "Share of parses", (-0.04, 1.04)), cell.model.caption)
         )
     return Figure(panels)
 
@@ -167,7 +170,7 @@ def tree_panel(tree: Tree, label: Callable[[int], str]) -> Panel:
     ]
     x, y = np.reshape(branches, (-1, 2)).T
     height = max(len(words) - 1, 2)
-    axes = Axis(limits=(0, widths.sum()), hidden=True), Axis(limits=(-0.3 * height, 1.05 * height), hidden=True)
+    axes = Axis(limits=(0, widths.sum()), hidden=True), Axis(limits=(-0.4 * height, 1.05 * height), hidden=True)
     return Panel([Series(x, y, colour=INK)], *axes, words=[(at, 0, word) for at, word in zip(middles, words)])
 
 
@@ -179,7 +182,7 @@ def trees(learner: Participant, rows: Sequence[int] = ()) -> Figure:
         by_use = sorted(range(len(found)), key=lambda row: -found[row].times)
         sizes = [len(leaves(found[row].tree)) for row in by_use]
         turn = {row: sizes[:at].count(sizes[at]) for at, row in enumerate(by_use)}
-        rows = sorted(sorted(by_use, key=turn.__getitem__)[: TREES // 2])
+        rows = sorted(sorted(by_use, key=turn.__getitem__)[:TREES])
     panels = [tree_panel(found[row].tree, material.labels.__getitem__) for row in rows[:TREES]]
     widest = max(panel.x.limits[1] for panel in panels if panel.x.limits)
     return Figure(panels, columns=int(np.clip(110 // widest, 1, 3)))

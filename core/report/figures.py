@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def look(study: Study, model: Model) -> dict:
     """A model looks the same in every figure."""
     at = [other.called for other in study.models].index(model.called)
     return {
-        "label": model.label or model.title,
+        "label": model.caption,
         "colour": PALETTE[at % len(PALETTE)],
         "dashed": at // len(PALETTE) % 2 == 1,
     }
@@ -57,9 +58,9 @@ def strips(study: Study) -> list[Strip]:
             spec = specs(type(study.test if section == "test" else study.stream)).get(key)
             some = [condition for condition in study.conditions if condition.experiment == experiment.name]
             axis = Axis.of(experiment.names, spec.label if spec and not experiment.labels else "", most=12)
-            found.append(Strip(experiment.title or experiment.name, some, axis, True))
+            found.append(Strip(experiment.title or experiment.name * (len(study.experiments) > 1), some, axis, True))
     if rest := [condition for condition in study.conditions if not condition.value]:
-        found.append(Strip("", rest, Axis.of([condition.experiment for condition in rest]), False))
+        found.append(Strip("", rest, Axis.of([condition.caption for condition in rest]), False))
     return found
 
 
@@ -107,7 +108,7 @@ def conditions(results: Results, models: list[Model]) -> Figure:
             r, rmse = results.score(model, experiments)
             if len(models) <= 3 and not math.isnan(rmse):
                 fit = (f"r = {number(r)}, " if len(cells) > 2 else "") + f"RMSE = {number(rmse, 3)}"
-                lines.append(fit if len(models) == 1 else f"{model.called}: {fit}")
+                lines.append(fit if len(models) == 1 else f"{model.caption}: {fit}")
         drawn.append(series)
         notes.append("\n".join(lines))
     return Figure(
@@ -136,7 +137,7 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
             x, y = np.reshape(dots, (-1, 2)).T
             series.append(Series(x, y, _caption(study) if dots else "", GREY, "dots"))
             means = np.reshape([(x, group.mean, margin(group.sem, group.n)) for x, group in groups], (-1, 3)).T
-            series.append(Series(means[0], means[1], f"{_caption(study)}: mean", INK, "points", means[2], dashed=True))
+            series.append(Series(means[0], means[1], f"{_caption(study)}: mean", INK, "points", means[2]))
         for at, model in enumerate(models, bool(results.people)):
             cells = results.of(model, [condition.experiment for condition in strip.conditions])
             dots, targets = [], []
@@ -151,7 +152,7 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
             x, y = np.reshape(dots, (-1, 2)).T
             series.append(Series(x, y, style="dots", targets=targets, **look(study, model)))
         x, y, spread = np.reshape(centres, (-1, 3)).T
-        series.append(Series(x, y, "Model: mean and 95% interval", INK, "points", spread))
+        series.append(Series(x, y, "Model: mean and 95% interval", INK, "points", spread, dashed=True))
         up = Axis("" if len(panels) % 3 else ACCURACY, (-0.03, 1.03))
         panels.append(Panel(series, strip.axis, up, strip.title, chance=0.5))
     return Figure(panels)
@@ -159,7 +160,7 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
 
 def comparison(results: Results, _: list[Model]) -> Figure:
     models, panels = results.study.models, []
-    names, rows = [model.called for model in models], np.arange(len(models))
+    names, rows = [model.caption for model in models], np.arange(len(models))
     down = Axis.of(names, downward=True, most=50)
     for strip in strips(results.study):
         name = strip.conditions[0].experiment
@@ -178,14 +179,21 @@ def comparison(results: Results, _: list[Model]) -> Figure:
     return Figure(panels, columns=4)
 
 
-def ranked_bars(bars: Sequence[Bar], quantity: str, title: str = "") -> Figure:
-    series = [
-        Series([bars[at].value for at in some], some, kind if kind != UNMARKED else "", colour, "bars")
-        for kind, colour in KIND_COLOURS.items()
-        if (some := [at for at, bar in enumerate(bars) if bar.kind == kind])
-    ]
-    across = Axis(quantity.capitalize(), (0, 1.05 * max((bar.value for bar in bars), default=1)))
-    return Figure([Panel(series, across, Axis.of([bar.label for bar in bars], downward=True, most=50), title)])
+def ranked_bars(bars: Sequence[Bar], quantity: str, titles: Sequence[str] = ("", "")) -> Figure:
+    """Up to 24, in two columns, each with its part of the title."""
+    across, panels = Axis(quantity.capitalize(), (0, 1.05 * max((bar.value for bar in bars), default=1))), []
+    for first in (0, 12)[: 1 + (len(bars) > 12)]:
+        some = bars[first : first + 12]
+        series = [
+            Series([some[at].value for at in rows], rows, kind if kind != UNMARKED else "", colour, "bars")
+            for kind, colour in KIND_COLOURS.items()
+            if (rows := [at for at, bar in enumerate(some) if bar.kind == kind])
+        ]
+        down = replace(Axis.of([bar.label for bar in some]), limits=(min(len(bars), 12) - 0.5, -0.5) if bars else None)
+        panels.append(
+            Panel(series, across, down, titles[bool(first)] if len(bars) > 12 else ", ".join(filter(None, titles)))
+        )
+    return Figure(panels)
 
 
 def memory(watched: Participant, results: Results, models: list[Model]) -> Figure:
@@ -194,11 +202,7 @@ def memory(watched: Participant, results: Results, models: list[Model]) -> Figur
     for cell in sorted(cells, key=lambda cell: cell.model.called != watched.model.called):
         for rows in mean_memories(cell):
             if len(rows["segment"]):
-                top = zip(*(rows[name][:20].tolist() for name in ("segment", "mean_count", "kind")))
-                title = (
-                    cell.model.label or cell.model.title,
-                    cell.condition.title,
-                    "language 1" if "language" in rows else "",
-                )
-                return ranked_bars([Bar(*row) for row in top], "mean count", ", ".join(filter(None, title)))
+                top = zip(*(rows[name][:24].tolist() for name in ("segment", "mean_count", "kind")))
+                titles = (cell.model.caption + ", language 1" * ("language" in rows), cell.condition.caption)
+                return ranked_bars([Bar(*row) for row in top], "mean count", titles)
     return ranked_bars([], "mean count")

@@ -1,10 +1,13 @@
 """Results item by item."""
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
+from core.errors import listing
 from core.models.base import Model
 from core.report.figures import accuracy_axis, look, number
 from core.report.tables import filled, place
@@ -28,13 +31,42 @@ def _accuracies(cell: Cell, by_pair: bool) -> dict[tuple[str, ...], tuple[float,
     return {key: (sums[key][0] / sums[key][1] if sums[key][1] else math.nan, int(sums[key][1])) for key in order}
 
 
+def _bare(item: str) -> str:
+    return re.sub(r"[\s-]|\.(wav|mp3|ogg|aiff?|flac)$", "", item)
+
+
+def _matches(items: Iterable[str], words: Iterable[str]) -> dict[str, str]:
+    """The test's word for each of people's items that has one. Case counts only where words differ by it."""
+    exact = {_bare(word): word for word in words}
+    cases = Counter(map(str.casefold, exact))
+    folded = {bare.casefold(): word for bare, word in exact.items() if cases[bare.casefold()] == 1}
+    return {item: word for item in items if (word := exact.get(_bare(item)) or folded.get(_bare(item).casefold()))}
+
+
 def _words(results: Results, cell: Cell) -> list[dict]:
-    group = results.group(cell.condition)
-    human = group.items if group else {}
+    group, found = results.group(cell.condition), _accuracies(cell, False)
+    items = group.items if group else {}
+    human = {word: items[item] for item, word in _matches(items, (word for (word,) in found)).items()}
     return [
-        {"word": word, "accuracy": mean, "trials": n, "human": human.get(word.replace(" ", ""), math.nan)}
-        for (word,), (mean, n) in _accuracies(cell, False).items()
+        {"word": word, "accuracy": mean, "trials": n, "human": human.get(word, math.nan)}
+        for (word,), (mean, n) in found.items()
     ]
+
+
+def notes(results: Results) -> list[str]:
+    """On listed pairs with units that the stream lacks, and on people's items that the test lacks."""
+    novel: set[str] = set()
+    strays: set[str] = set()
+    for cell in {cell.condition: cell for cell in results.cells if cell.tested}.values():
+        if cell.design.testing.typed and (test := cell.design.material(0).test):
+            novel.update(test.novel)
+        if (group := results.group(cell.condition)) and group.items:
+            strays |= group.items.keys() - _matches(group.items, (word for (word,) in _accuracies(cell, False))).keys()
+    remarks = {
+        "The test has units that the stream lacks": novel,
+        "People's items that are no word of the test are left out by item": strays,
+    }
+    return [f"{remark}: {listing(sorted(names))}." for remark, names in remarks.items() if names]
 
 
 def pairs(results: Results) -> Table:
@@ -55,23 +87,27 @@ def _fit(rows: list[dict]) -> dict[str, float]:
 
 
 def scores(results: Results) -> Table:
-    return table(place(cell) | _fit(_words(results, cell)) for cell in results.cells if results.group(cell.condition))
+    return table(
+        place(cell) | _fit(_words(results, cell))
+        for cell in results.cells
+        if cell.tested and results.group(cell.condition)
+    )
 
 
 def by_word(condition: Condition, results: Results, models: list[Model]) -> Figure:
     cells = [cell for cell in results.cells if cell.condition.title == condition.title and cell.model in models]
     found = [(cell.model, rows) for cell in cells if (rows := _words(results, cell))]
     names = list(dict.fromkeys(row["word"] for _, rows in found for row in rows))
-    across, series, notes = {name: at for at, name in enumerate(names)}, [], []
+    across, series, fits = {name: at for at, name in enumerate(names)}, [], []
     for at, (model, rows) in enumerate(found):
         x = np.array([across[row["word"]] for row in rows])
         if (fit := _fit(rows))["words"]:
-            notes.append(f"{model.called}: r = {number(fit['r'])}, RMSE = {number(fit['rmse'], 3)}")
-            if len(notes) == 1 and results.study.people:
+            fits.append(f"{model.caption}: r = {number(fit['r'])}, RMSE = {number(fit['rmse'], 3)}")
+            if len(fits) == 1 and results.study.people:
                 series.append(Series(x, [row["human"] for row in rows], results.study.people.caption, INK, "points"))
-        aside = 0.5 * ((at + 1) / (len(found) + 1) - 0.5) + 0.08 * bool(notes)
+        aside = 0.5 * ((at + 1) / (len(found) + 1) - 0.5) + 0.08 * bool(fits)
         series.append(
             Series(x + aside, [row["accuracy"] for row in rows], style="points", **look(results.study, model))
         )
     axes = Axis.of(names, "Word", most=12), accuracy_axis([series], True)
-    return Figure([Panel(series, *axes, condition.title, "\n".join(notes[:3]), chance=0.5)])
+    return Figure([Panel(series, *axes, condition.caption, "\n".join(fits[:3]), chance=0.5)])

@@ -28,11 +28,16 @@ def participants(results: Results) -> Table:
 def conditions(results: Results) -> Table:
     rows = []
     for cell in results.cells:
-        group = results.group(cell.condition)
+        group = results.group(cell.condition) if cell.tested else None
         rows.append(
             {"model": cell.model.called, "experiment": cell.condition.experiment, "condition": cell.condition.value}
-            | {"accuracy": cell.mean(), "sem": cell.sem, "human": results.human(cell.condition)}
-            | {"human_sem": group.sem if group else math.nan, "participants": cell.n, "guessed": cell.mean("guessed")}
+            | {"accuracy": cell.mean(), "sem": cell.sem, "human": group.mean if group else math.nan}
+            | {
+                "human_sem": group.sem if group else math.nan,
+                "participants": cell.n,
+                "scored": cell.scored,
+                "guessed": cell.mean("guessed"),
+            }
             | {"memory_size": cell.mean("memory_size"), "trials_to_criterion": cell.trials_to_criterion}
         )
     return filled(table(rows), "human_sem", "guessed", "memory_size", "trials_to_criterion")
@@ -104,6 +109,6 @@ def memory(results: Results) -> Table:
 
 def people(results: Results) -> Table:
     return stacked(
-        {"experiment": experiment, "condition": value, "accuracy": group.scores}
+        {"experiment": experiment, "condition": value, "participant": list(group.names), "accuracy": group.scores}
         for (experiment, value), group in results.people.items()
     )

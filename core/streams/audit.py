@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from core.errors import listing
 from core.sheets import Table, table
 from core.streams.material import Material
 from core.streams.stream import Segment, Stream
@@ -73,7 +74,7 @@ def _remarks(rows: list[dict], found: Table, pairs: np.ndarray) -> list[str]:
         ("foil", "never", "Foils that are never heard"),
     ):
         if items := [row["item"] for row in rows if row["flag"].startswith(flag) and role in ("", row["role"])]:
-            remarks.append(f"{remark}: {', '.join(items[:5])}{' …' if len(items) > 5 else ''}.")
+            remarks.append(f"{remark}: {listing(items)}.")
     for column, adjective in MEASURES.items():
         word, foil = found[column][pairs].mean(axis=0)
         if abs(word - foil) > max(0.1 * max(word, foil), 0 if column == "length" else 1):

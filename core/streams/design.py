@@ -32,7 +32,7 @@ class Design:
     source: Source
     testing: Testing
     seed: int
-    name: str  # of the condition; with the seed, the address of all its randomness
+    name: str  # the varied setting and its value; with the seed, the address of all its randomness
     share: float = 1.0  # of the stream that is heard
 
     @cached_property

@@ -56,6 +56,8 @@ def read_stream(text: str, format: str, level: str, line_breaks: bool, pause: st
         text = "\n".join(row.cells[0] for row in section(text, "training"))
     elif format == "chat":
         text = _utterances(text, speakers.replace(",", " ").upper().split())
+    elif format == "commas" and re.match(r"(?i).*\b(unit|syllable)\b", text.lstrip()):
+        raise InputError("this is a table with a header; save only its column of units, without the header")
     marks = dict(MARKS.get(format, {}))
     wrapped = not line_breaks or format == "lines" or any(marks[m] == SENTENCE and m in text for m in marks)
     marks["\n"] = NOTHING if wrapped else SENTENCE
@@ -79,6 +81,8 @@ def read_stream(text: str, format: str, level: str, line_breaks: bool, pause: st
         check_length(total := total + len(at))
     if not total:
         raise InputError("there are no units in it")
+    if pause and pause not in numbers:
+        raise InputError(f"pause: the token '{pause}' never occurs in it")
     return _assemble(np.concatenate(units), np.concatenate(starts), list(numbers), set(ends), level)
 
 

@@ -42,6 +42,23 @@ def typed_test(rows: list[Row], stream: Stream) -> Test:
     items: dict[tuple[str, ...], int] = {}
     trials = pair_rows(rows)
     pairs = [[items.setdefault(_units(i, known, row.line), len(items)) for i in row.cells[:2]] for row in trials]
+    spelled = list(items)
+    for row, (word, foil) in zip(trials, pairs):
+        if word == foil:
+            raise InputError(f"row {row.line}: the word and the foil are the same", line=row.line)
+        if known.isdisjoint(spelled[word] + spelled[foil]):
+            raise InputError(
+                f"row {row.line}: none of its units is in the stream. A header must say 'word' and 'foil'",
+                line=row.line,
+            )
+    folded = {label.casefold(): label for label in stream.labels}
+    for row in trials:
+        if slip := next(
+            (u for u in " ".join(row.cells[:2]).split() if u not in known and u.casefold() in folded), None
+        ):
+            raise InputError(
+                f"row {row.line}: the stream has '{folded[slip.casefold()]}', but no '{slip}'", line=row.line
+            )
     segments = Segments.of([[number.setdefault(label, len(number)) for label in item] for item in items])
     kinds = tuple(row.cells[2] or "foil" for row in trials)
     return Test(segments, tuple(map(" ".join, items)), np.array(pairs), kinds, tuple(number)[len(known) :])

@@ -19,7 +19,7 @@ class Sentences(Source):
     sentences: int = setting(
         600,
         "Sample size",
-        "Sentences that a segmentation model hears. The chunking learner draws as many as it needs.",
+        "Sentences that a segmentation model hears.",
         1,
         5_000_000,
         slider=(10, 10_000),

@@ -32,6 +32,7 @@ class Exports(QObject):
         self.worker = session.workers.new("Exporting")
         self._queue: deque[tuple[Callable[[Work], Any], Callable[[Any], object]]] = deque()
         self.worker.changed.connect(self._next)
+        self.worker.cancelled.connect(lambda: session.said.emit("The export was cancelled, and nothing was written."))
 
     def _start(self, job: Callable[[Work], Any], done: Callable[[Any], object]) -> None:
         self._queue.append((job, done))
@@ -73,7 +74,7 @@ class Exports(QObject):
         QApplication.clipboard().setImage(picture)
         self.session.said.emit("Copied the figure")
 
-    def _into_new_folder(self, title: str, suffix: str, write: Callable[[Path, Work], None]) -> None:
+    def _into_new_folder(self, title: str, suffix: str, write: Callable[[Path, Work], None], remark: str = "") -> None:
         """Inside the one that the user picks, so that nothing is ever replaced."""
         if not (parent := QFileDialog.getExistingDirectory(self.window, title)):
             return
@@ -85,19 +86,22 @@ class Exports(QObject):
             write(folder, work)
             return folder
 
-        self._start(job, lambda folder: self.session.said.emit(f"Exported {folder}"))
+        self._start(job, lambda folder: self.session.said.emit(f"Exported {folder}{remark}"))
 
     def everything(self) -> None:
         finish_typing()
+        self.session.reread()
         study, earlier, watched = self.session.study, self.session.results, self.session.watched
         explored = [make() for make in self.session.explored.values()]
+        unexplored = [name for name in ("fit", "sweep") if getattr(study, name) and name not in self.session.explored]
         others = [watched._replace(model=model) for model in study.models if model is not watched.model]
 
         def write(folder: Path, work: Work) -> None:
             found = report(run(study, work, earlier), watched, *others)
             export_all(study, reduce(or_, explored, found), folder, work)
 
-        self._into_new_folder("Export all into a new folder inside", "results", write)
+        remark = "".join(f", without the {name}, which has not been run on this study" for name in unexplored)
+        self._into_new_folder("Export all into a new folder inside", "results", write, remark)
 
     def stimuli(self) -> None:
         finish_typing()

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from core.errors import InputError
+from core.errors import InputError, listing
 from core.study import Study
 from core.studyfile import bundled, load, save
 from rrgui.session import Session
@@ -64,12 +64,19 @@ class Studies(QObject):
 
     def may_discard(self) -> bool:
         finish_typing()
+        fitting = any(worker.task == "Fitting" for worker in self.session.workers.active)
+        if fitting and ask(self.window, "A fit is still running. Give it up?", Button.Yes | Button.No) != Button.Yes:
+            return False
         if not self.document.modified:
             return True
         answer = ask(
             self.window, f"Save the changes to “{self.document.name}”?", Button.Save | Button.Discard | Button.Cancel
         )
         return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.document.open(Study.parse({"models": [{"name": "rr"}]}), None, "study")
 
     def ask_open(self) -> None:
         if name := QFileDialog.getOpenFileName(self.window, "Open a study", "", KINDS)[0]:
@@ -104,11 +111,14 @@ class Studies(QObject):
     def save_to(self, path: Path) -> bool:
         finish_typing()
         try:
-            save(self.document.study, path)
+            self.session.reread()
+            copies = [copy.name for copy in save(self.document.study, path)]
+            self.document.mark_saved(load(path), path)
         except InputError as error:
             self.session.workers.failed.emit(error)
             return False
-        self.document.mark_saved(path)
         self._remember(path)
-        self.session.said.emit(f"Saved {path}")
+        self.session.said.emit(
+            f"Saved {path}" + f". From now on it uses its own copy of {listing(copies)}" * bool(copies)
+        )
         return True

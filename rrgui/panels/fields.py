@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Any, get_args, get_origin
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSlider, QWidget
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider, QWidget
 
 from core.settings import Spec
-from rrgui.views.style import RIGHT, Choice, configured, row
+from rrgui.views.style import RIGHT, Choice, Tick, configured, row
 
 Enter = Callable[[Any], object]
 
@@ -29,6 +29,15 @@ class Line(QLineEdit):
         configured(self, accessibleName=name)
         self._enter = enter
         self.editingFinished.connect(self._finished)
+
+    def event(self, event: QEvent) -> bool:
+        """Unless something is being typed, Undo and Redo are the study's."""
+        if isinstance(event, QKeyEvent) and not self.isModified():
+            history = event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+            if history or (event.key() == Qt.Key.Key_Space and self.alignment() == RIGHT):  # by a number, Space plays
+                event.ignore()
+                return False
+        return super().event(event)
 
     def _finished(self) -> None:
         if self.isModified():
@@ -60,6 +69,7 @@ class Number(QWidget):
         self.scale = scale = spec.scale
         notches = int(min(scale.high - scale.low, 1000)) if scale.whole and not scale.log else 1000
         self.slider = configured(Slider(Qt.Orientation.Horizontal), maximum=notches, accessibleName=spec.title)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a drag, the keys still step
         self.slider.setSingleStep(max(notches // 100, 1))
         self.slider.setPageStep(max(notches // 10, 1))
         self.slider.valueChanged.connect(lambda notch: enter(scale.value(notch / notches, 3)))
@@ -84,23 +94,12 @@ class Options(Choice):
         self.offer(self.spec.choices, value)
 
 
-class Tick(QCheckBox):
-    def __init__(self, name: str, enter: Enter) -> None:
-        super().__init__()
-        configured(self, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.clicked.connect(lambda: enter(self.isChecked()))
-
-    def show_value(self, value: bool) -> None:
-        self.setChecked(value)
-
-
 class Text(QPlainTextEdit):
     """Enters its text after a pause in typing, and on losing the focus."""
 
     def __init__(self, name: str, enter: Enter, lines: int, hint: str = "") -> None:
         super().__init__()
         configured(self, accessibleName=name, placeholderText=hint, tabChangesFocus=True)
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines = lines
         self._fit()
         self.blockCountChanged.connect(self._fit)

@@ -56,7 +56,7 @@ class ModelPanel(Panel):
         taken = {other.called for other in others}
         if model.called not in taken:
             return model
-        return model.replace(label=next(label for n in count(2) if (label := f"{model.called} {n}") not in taken))
+        return model.replace(label=next(label for n in count(2) if (label := f"{model.caption} {n}") not in taken))
 
     def add(self, model: Model) -> None:
         models = list(self.session.study.models)
@@ -65,6 +65,8 @@ class ModelPanel(Panel):
         self.session.watch(model=model.called)
 
     def change(self, model: Model) -> None:
+        if type(model) is type(self.model):
+            model = model.replace(**{key: getattr(self.model, key) for key in model.protocol})
         self._put(self._named_apart(model, [other for other in self.session.study.models if other is not self.model]))
 
     def remove(self) -> None:

@@ -56,8 +56,9 @@ class PeoplePanel(Panel):
             self.open(path)
 
     def open(self, path: Path) -> None:
+        earlier = self.session.study.people
         self.opener.submit(
-            lambda _: People.guessed(Attachment.read(path)), lambda people: self.session.edit(people=people)
+            lambda _: People.guessed(Attachment.read(path), earlier), lambda people: self.session.edit(people=people)
         )
 
     def _edit(self, key: str, value: Any) -> None:

@@ -26,8 +26,7 @@ class Picker(QWidget):
 
     def _show(self) -> None:
         study, (model, condition, number) = self.session.study, self.session.watched
-        titles = {experiment.name: experiment.title or experiment.name for experiment in study.experiments}
-        names = {c.title: " = ".join(filter(None, (titles.get(c.experiment), c.value))) for c in study.conditions}
+        names = {other.title: other.caption for other in study.conditions}
         self.condition.offer(names, condition.title)
         for part in (self.caption, self.condition):
             part.setVisible(len(names) > 1)

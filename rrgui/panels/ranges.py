@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from core.errors import InputError
 from core.plans import Range
 from core.settings import Spec
-from rrgui.panels.fields import Line, Tick, typed_number
-from rrgui.views.style import Choice, Note, box, configured
+from rrgui.panels.fields import Line, typed_number
+from rrgui.views.style import Choice, Note, Tick, box, configured
 
 NONE = ""
 

@@ -17,6 +17,8 @@ from core.streams.corpus import Corpus
 from core.streams.design import SOURCES
 from core.streams.material import Source
 from core.streams.sentences import Rules, Sentences
+from core.streams.testing import Testing
+from core.study import FILE_KEYS
 from core.work import Work
 from resources import STUDIES
 from rrgui.panels.base import Panel
@@ -50,22 +52,32 @@ class StreamPanel(Panel):
 
     def _of_kind(self, kind: type[Source]) -> Source:
         source = self.session.study.stream
-        if kind is Rules and isinstance(source, Sentences):
-            return Rules(rules=source.notation())
         if kind in self.earlier:
             return self.earlier[kind]
+        if kind is Rules and isinstance(source, Sentences):
+            return Rules(rules=source.notation())
         if kind is Rules:
             return Rules(rules=(STUDIES / "english.pcfg").read_text(encoding="utf-8"))
         return Corpus(text=EXAMPLE) if kind is Corpus else kind()
 
     def use(self, source: Source) -> None:
-        """Conditions that belong to another kind of stream go, and the people in them."""
-        study = self.session.study
-        if type(source) is type(study.stream) or not study.experiments:
-            self.session.edit(stream=source)
-        else:
-            self.session.edit(stream=source, experiments=(), people=None)
-            self.session.said.emit("The old stream's conditions and people were removed; Undo brings them back.")
+        """Conditions that belong to the old stream go, and the people in them. A file's own test replaces the pairs."""
+        study, changes, remark = self.session.study, dict[str, Any](), ""
+        if study.experiments and (
+            type(source) is not type(study.stream) or study.overridden("stream") & set(FILE_KEYS)
+        ):
+            changes, remark = (
+                {"experiments": (), "people": None},
+                "The old conditions and their people were removed; Undo brings them back. ",
+            )
+        if isinstance(source, Corpus) and source.understood_as == "frank" and source.make(np.uint64(0)).test:
+            changes["test"] = Testing()
+        self.session.edit(stream=source, **changes)
+        kept = {"test pairs": self.session.study.test.typed, "people": self.session.study.people}
+        if names := [name for name, there in kept.items() if there]:
+            remark += f"The {' and '.join(names)} were kept: remove them if they belong to the old stream."
+        if remark:
+            self.session.said.emit(remark)
 
     def ask(self) -> None:
         if path := self.ask_file("Open a stream or a grammar"):
@@ -95,6 +107,7 @@ class StreamPanel(Panel):
         for other, form in self.forms.items():
             form.setVisible(other is kind)
         idle = source.idle(preview.material) if preview and preview.design.source == source else {}
+        idle |= self.session.watched.model.ignores if len({type(model) for model in study.models}) == 1 else {}
         self.forms[kind].show_values(
             source, idle | dict.fromkeys(study.overridden("stream"), "the conditions, under Study, set it")
         )
@@ -115,8 +128,8 @@ class StreamPanel(Panel):
         if isinstance(source, Corpus):
             format = specs(Corpus)["format"].choices[source.understood_as]
             return f"{source.file.name if source.file else 'The text'}, read as “{format}”: {summary}"
-        condition = self.session.watched.condition.title
-        return f"{summary} (condition {condition})" if condition else summary
+        condition = self.session.watched.condition.caption
+        return f"{summary} ({condition})" if condition else summary
 
     def _show_trouble(self) -> None:
         error, marked = self.problem("stream"), []

@@ -28,6 +28,10 @@ def variables(study: Study) -> dict[str, Spec]:
     return stream | {f"test.{key}": spec for key, spec in test.items()}
 
 
+def _parts(text: str) -> list[str]:
+    return [part.strip() for part in text.replace(";", ",").split(",") if part.strip()]
+
+
 def _values(text: str, spec: Spec) -> list[Any]:
     """Commas part the conditions; if each is a list itself, semicolons do."""
     if get_origin(spec.type) is tuple:
@@ -39,7 +43,7 @@ def _values(text: str, spec: Spec) -> list[Any]:
             else [typed_number(p, True) for p in part.replace(",", " ").split()]
             for part in lists
         ]
-    parts = [part.strip() for part in text.replace(";", ",").split(",") if part.strip()]
+    parts = _parts(text)
     if spec.scale:
         return [typed_number(number, spec.type is int) for part in parts for number in part.split()]
     return [{"true": True, "false": False}.get(part.lower(), part) if spec.type is bool else part for part in parts]
@@ -71,11 +75,17 @@ class ExperimentEditor(QGroupBox):
         self.values.setToolTip(
             tip("One for each condition, with commas between; for lists, such as word lengths, semicolons.")
         )
+        self.labels = Line("Names of the conditions", lambda text: self._try(lambda: {"labels": _parts(text)}))
+        self.labels.setPlaceholderText("The values")
+        self.labels.setToolTip(tip("What figures, and the Condition column of people's results, call the conditions."))
+        self.heading = Line("Title of its panel", lambda title: self._try(lambda: {"title": title}))
         self.also, self.trouble = Note(), Note()
         fields = rows()
         fields.addRow("Experiment", row((self.name, 1), button("Remove", "Removes this experiment.", self._remove)))
         fields.addRow("Varies", self.vary)
         fields.addRow("Values", self.values)
+        fields.addRow("Names", self.labels)
+        fields.addRow("Title", self.heading)
         self.setLayout(box(fields, self.also, self.trouble, margin=6, spacing=3))
 
     @property
@@ -93,7 +103,8 @@ class ExperimentEditor(QGroupBox):
             self.trouble.say(error, bad=True)
 
     def _typed(self, text: str) -> dict[str, Any]:
-        return {"values": _values(text, variables(self.session.study)[self.experiment.vary]), "labels": ()}
+        values, labels = _values(text, variables(self.session.study)[self.experiment.vary]), self.experiment.labels
+        return {"values": values, "labels": labels if len(labels) == len(values) else ()}
 
     def _vary(self, vary: str) -> None:
         if vary == "file":
@@ -131,6 +142,9 @@ class ExperimentEditor(QGroupBox):
         )
         self.name.show_value(experiment.name)
         self.values.show_value(_text(experiment.values))
+        self.labels.show_value(", ".join(experiment.labels))
+        self.labels.setEnabled(bool(experiment.vary))
+        self.heading.show_value(experiment.title)
         self.values.setEnabled(experiment.vary in known)
         own = ", ".join([*experiment.stream, *experiment.test])
         self.also.say(f"The study file also gives it its own {own}." if own else "")
@@ -155,8 +169,8 @@ class StudyPanel(Panel):
     def add(self) -> None:
         study = self.session.study
         name = next(str(n) for n in count(1) if str(n) not in {experiment.name for experiment in study.experiments})
-        vary = next(key for key in ("sentence_length", "nouns", "sentences", "line_breaks") if key in variables(study))
-        added = Experiment.parse({"name": name, "vary": vary, "values": _first_values(study, vary)})
+        vary = next((key for key in ("sentence_length", "nouns") if key in variables(study)), "")
+        added = Experiment.parse({"name": name, "vary": vary, "values": _first_values(study, vary) if vary else ()})
         self.session.edit(experiments=[*study.experiments, added])
 
     def catch_up(self) -> None:

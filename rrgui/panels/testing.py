@@ -19,7 +19,7 @@ from rrgui.session import Session
 from rrgui.views.style import Note, box, button, row
 from rrgui.views.table import TableView
 
-HINT = "Or list your own pairs, one a line:\nword, foil, kind of foil"
+HINT = "Your own pairs, one a line:\nword, foil, kind of foil"
 
 
 class TestingPanel(Panel):
@@ -44,7 +44,8 @@ class TestingPanel(Panel):
                 row((self.summary, 100), None, opening),
                 self.trouble,
                 self.remarks,
-                (self.audit, 1),
+                (self.audit, 100),
+                None,
             )
         )
 
@@ -89,7 +90,7 @@ class TestingPanel(Panel):
         elif preview.material.lexicon:
             self.summary.say("These words give no foils. Are there spaces between their syllables?", bad=True)
         else:
-            self.summary.say("No test yet.")
+            self.summary.say("No test yet. The chunking learner needs none.")
 
 
 def _as_typed(path: Path, _: Work) -> str:

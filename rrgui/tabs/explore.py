@@ -1,17 +1,18 @@
 """Explore: fit a model to people, or sweep one or two settings."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from core.errors import InputError
 from core.explore.fit import Fitting, fit
 from core.explore.reports import fit_report, sweep_report
 from core.explore.sweep import Sweeping, sweep
-from core.models.chunker import Chunker
+from core.models.base import Model
+from core.models.segmenter import Segmenter
 from core.plans import Fit, Range, Sweep
 from core.sheets import Report
 from core.study import Study
@@ -21,11 +22,13 @@ from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor, whole_range
 from rrgui.session import Session
 from rrgui.views.sheets import ReportView
-from rrgui.views.style import box, button, holding, row
+from rrgui.views.style import Choice, box, button, holding, row, tabbed
+
+KEPT_JOURNALS = 30
 
 
 class Exploration(Follower):
-    """Edits the study's plan for the watched model, runs it on request, and shows what it finds."""
+    """Edits the study's plan, runs it on request, and shows what it finds."""
 
     name: ClassVar[str]  # the plan's key in a study
     task: ClassVar[str]
@@ -37,11 +40,12 @@ class Exploration(Follower):
         self.problem: InputError | None = None
         self.worker = session.workers.new(self.task)
         self.ranges = RangesEditor(lambda ranges: self._edit("ranges", ranges), stepped=kind is Sweep)
-        self.form = Form(kind, self._edit)
+        self.models, self.form = Choice("Model", self._choose_model), Form(kind, self._edit)
+        self.form.rows.insertRow(0, QLabel("Model"), self.models)
         self.start = button(f"Start {self.name}", "Runs it; Cancel keeps what it has found so far.", self.toggle)
-        self.buttons = row(None, self.start)
-        self.view = ReportView(self.name.capitalize(), session.workers)
-        self.view.splitter.setSizes([760, 240])
+        self.remove = button("Remove", f"Takes the {self.name} out of the study.", self._remove)
+        self.buttons = row(None, self.remove, self.start)
+        self.view = ReportView(self.name.capitalize(), session.workers, stacked=True)
         controls = row((self.ranges, 3), (holding(box(self.form, self.buttons, None)), 2), spacing=24)
         self.setLayout(box(controls, (self.view, 1), margin=6, spacing=8))
         self.view.figure.clicked.connect(self.load)
@@ -51,118 +55,145 @@ class Exploration(Follower):
 
     @property
     def plan(self) -> Any:
-        """The study's, if it is for the watched model; or else one to start from."""
-        study, model = self.session.study, self.session.watched.model
-        stored = getattr(study, self.name)
-        if stored and study.model(stored.model) is model:
-            return stored
-        known = study.adjustable(model)
-        keys = sorted(known, key=lambda key: (key.startswith("stream."), known[key].type is int or key == "exposure"))
-        return self.first_plan(model.called, [whole_range(key, known[key]) for key in keys])
+        """The study's; or else one to start from."""
+        return getattr(self.session.study, self.name) or self._plan_for(self.session.watched.model)
 
-    def first_plan(self, model: str, ranges: list[Range]) -> Fit | Sweep:
+    def _plan_for(self, model: Model) -> Fit | Sweep:
+        known = self.session.study.adjustable(model)
+        keys = sorted(
+            (key for key in known if "." not in key), key=lambda key: known[key].type is int or key == "exposure"
+        )
+        return self.first_plan(model, [whole_range(key, known[key]) for key in keys[:4]])
+
+    def first_plan(self, model: Model, ranges: list[Range]) -> Fit | Sweep:
         raise NotImplementedError
 
     def job(self, study: Study, work: Work) -> Any:
         raise NotImplementedError
 
-    def report(self) -> Report:
+    def report(self, found: Any) -> Report:
         raise NotImplementedError
 
+    def _store(self, plan: Fit | Sweep | None, gesture: object = None) -> None:
+        self.session.document.edit(self.session.study.replace(**{self.name: plan}), gesture)
+
     def _edit(self, key: str, value: Any) -> None:
-        self.session.document.edit(self.session.study.replace(**{self.name: self.plan.replace(**{key: value})}), key)
+        self._store(self.plan.replace(**{key: value}), key)
+
+    def _choose_model(self, label: str) -> None:
+        """Keeps the ranges, if that model has their settings."""
+        try:
+            self._edit("model", label)
+        except InputError:
+            self._store(self.plan.replace(model=label, ranges=self._plan_for(self.session.study.model(label)).ranges))
+
+    def _remove(self) -> None:
+        self._forget()
+        self._store(None)
 
     def catch_up(self) -> None:
         plan, study = self.plan, self.session.study
+        self.models.offer({model.called: model.caption for model in study.models}, plan.model)
         self.ranges.show_ranges(plan.ranges, study.adjustable(study.model(plan.model)))
         self.form.show_values(plan)
+        self.remove.setEnabled(getattr(study, self.name) is not None)
         self._show(self.found)
 
     def toggle(self) -> None:
         if self.worker.busy:
             self.worker.cancel()
             return
-        self.session.edit(**{self.name: self.plan})
+        self._store(self.plan)
         self._show(None)
-        self.worker.submit(partial(self.job, self.session.study), self._show, self._refused, self._show)
+        self.worker.submit(partial(self.job, self.session.study), self._show, self.refuse, self._show)
 
     def _forget(self) -> None:
         self.worker.abandon()
         self._show(None)
 
-    def _refused(self, error: InputError) -> None:
+    def refuse(self, error: InputError) -> None:
         self.problem = error
+        self._state()
 
     def _show(self, found: Any) -> None:
         self.found, self.problem = found, None
         if self.isVisible() or not found:
-            self.view.show_report(self.report() if found else Report())
+            self.view.show_report(self.report(self.current or found) if found else Report())
         self._state()
 
     @property
-    def current(self) -> bool:
-        """Whether what was found is what the study's plan would find."""
+    def current(self) -> Any:
+        """What was found, under the study's present names, if that is what its plan would find now."""
         study, plan = self.session.study, getattr(self.session.study, self.name)
-        if not self.found or not plan:
-            return False
-        ignored = {"outcome": "accuracy"} if isinstance(plan, Sweep) else {}
-        same_plan = plan.replace(model="", **ignored) == self.found.plan.replace(model="", **ignored)
-        return same_plan and study.basis(plan) == self.found.study.basis(self.found.plan)
+        if self.found and plan and _essence(study, plan) == _essence(self.found.study, self.found.plan):
+            return replace(self.found, study=study, plan=plan)
+        return None
 
     def _state(self) -> None:
         busy, current = self.worker.busy, self.current
         self.start.setText("Cancel" if busy else f"Start {self.name}")
         self.session.explored.pop(self.name, None)
         if current and not busy:
-            self.session.explored[self.name] = self.report
+            self.session.explored[self.name] = partial(self.report, current)
         if self.problem or (self.found and not current):
-            self.view.show_state(self.problem or "Out of date: the study has changed since.", True, False)
+            self.view.show_state(self.problem or "Out of date: the study has changed since.", stale=True)
         else:
             text = (
-                f"{self.task} …"
-                if busy
-                else self.hint
-                if self.found
-                else f"Set the ranges, then start the {self.name}."
+                f"{self.task} …" if busy else self.hint if current else f"Set the ranges, then start the {self.name}."
             )
-            self.view.show_state(text, False, current and not busy)
+            self.view.show_state(text, stale=False, exportable=bool(current) and not busy)
 
     def load(self, values: dict[str, float]) -> None:
         """Puts these settings in the model panel."""
-        label = self.found.study.model(self.found.plan.model).called
-        self.session.attempt(lambda: self.session.document.edit(self.session.study.with_values(label, values)))
-        self.session.watch(model=label)
-        self.session.said.emit("Loaded " + ", ".join(f"{key} = {value:g}" for key, value in values.items()))
+
+        def put() -> None:
+            found = self.current or self.found
+            label = found.study.model(found.plan.model).called
+            self.session.document.edit(self.session.study.with_values(label, values))
+            self.session.watch(model=label)
+            self.session.said.emit("Loaded " + ", ".join(f"{key} = {value:g}" for key, value in values.items()))
+
+        self.session.attempt(put)
 
     def showing(self) -> Report:
         return self.view.showing()
 
 
+def _essence(study: Study, plan: Fit | Sweep) -> tuple:
+    """All that the numbers depend on: no label, nor which outcome is drawn."""
+    basis = study.basis(plan)
+    searched = plan.ranges if isinstance(plan, Sweep) else plan.replace(model="")
+    return basis.replace(models=[basis.models[0].replace(label="")]), searched
+
+
 class FitPage(Exploration):
     name, task, hint = "fit", "Fitting", ""
-    found: Fitting | None
 
     def __init__(self, session: Session) -> None:
         self.apply = button("Apply to the model", "Puts the best settings in the model panel.", self._apply)
         super().__init__(session, Fit)
         self.buttons.addWidget(self.apply)
 
-    def first_plan(self, model: str, ranges: list[Range]) -> Fit:
-        return Fit(model=model, ranges=tuple([span for span in ranges if not span.setting.startswith("stream.")][:4]))
+    def first_plan(self, model: Model, ranges: list[Range]) -> Fit:
+        return Fit(model=model.called, ranges=tuple(ranges))
+
+    def toggle(self) -> None:
+        if self.session.study.people or self.worker.busy:
+            super().toggle()
+        else:
+            self.refuse(InputError("A fit needs people's results. Open them under People."))
 
     def job(self, study: Study, work: Work) -> Fitting:
         return fit(study, work)
 
-    def report(self) -> Report:
-        assert self.found
-        return fit_report(self.found)
+    def report(self, found: Fitting) -> Report:
+        return fit_report(found)
 
     def _state(self) -> None:
         super()._state()
         self.apply.setEnabled(self.found is not None)
 
     def _apply(self) -> None:
-        assert self.found
         self.load(self.found.searches[0].best.values)
 
     def load(self, values: Any) -> None:
@@ -172,42 +203,38 @@ class FitPage(Exploration):
 
 class SweepPage(Exploration):
     name, task, hint = "sweep", "Sweeping", "Click a point to load it and step through it."
-    found: Sweeping | None
 
     def __init__(self, session: Session, journals: Path) -> None:
         super().__init__(session, Sweep)
         self.journals = journals
 
-    def first_plan(self, model: str, ranges: list[Range]) -> Sweep:
-        learns = isinstance(self.session.watched.model, Chunker)
+    def first_plan(self, model: Model, ranges: list[Range]) -> Sweep:
+        compared = self.session.study.people and isinstance(model, Segmenter)
         return Sweep(
-            model=model,
-            ranges=tuple(ranges[:2]),
-            outcome="rmse" if self.session.study.people and not learns else "accuracy",
+            model=model.called, ranges=(ranges[0], *ranges[1:][-1:]), outcome="rmse" if compared else "accuracy"
         )
 
     def job(self, study: Study, work: Work) -> Sweeping:
+        """The journals of recent sweeps stay, so that even a finished one comes back at once."""
         swept = sweep(study, work, self.journals)
-        if swept.finished:
-            swept.journal.unlink(missing_ok=True)
+        for old in sorted(self.journals.iterdir(), key=lambda path: -path.stat().st_mtime)[KEPT_JOURNALS:]:
+            old.unlink(missing_ok=True)
         return swept
 
-    def report(self) -> Report:
-        assert self.found
-        return sweep_report(self.found, self.plan.outcome)
+    def report(self, found: Sweeping) -> Report:
+        return sweep_report(found)
 
     def load(self, values: dict[str, float]) -> None:
         super().load(values)
         self.session.step_requested.emit()
 
 
-class ExploreTab(QTabWidget):
+class ExploreTab(QWidget):
     def __init__(self, session: Session, journals: Path) -> None:
-        super().__init__(documentMode=True)
+        super().__init__()
         self.fit, self.sweep = FitPage(session), SweepPage(session, journals)
-        self.addTab(self.fit, "Fit to people")
-        self.addTab(self.sweep, "Sweep settings")
-        self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.pages = tabbed("Fit or sweep", {"Fit to people": self.fit, "Sweep settings": self.sweep})
+        self.setLayout(box(self.pages))
 
     def showing(self) -> Report:
-        return (self.sweep if self.currentIndex() else self.fit).showing()
+        return (self.sweep if self.pages.currentIndex() else self.fit).showing()

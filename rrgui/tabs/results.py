@@ -20,7 +20,7 @@ BY_MODEL = ("comparison", "scores")  # tables whose selected rows choose the cur
 HINTS = {
     "conditions": "Click a point to step through a participant.",
     "participants": "Click a dot to step through that participant.",
-    "trees": "Select rows of the grammar to draw them.",
+    "trees": "Select up to six rows of the grammar to draw them.",
 }
 
 

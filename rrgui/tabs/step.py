@@ -6,7 +6,7 @@ from threading import Lock
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget
 
 from core.errors import InputError
 from core.models.trace import Frame, Trace
@@ -20,7 +20,7 @@ from rrgui.views.bars import MemoryBars
 from rrgui.views.decision import DecisionView
 from rrgui.views.plot import FigureView
 from rrgui.views.strip import StreamStrip
-from rrgui.views.style import box, configured, holding, row
+from rrgui.views.style import box, configured, holding, row, tabbed
 from rrgui.views.table import TableView
 from rrgui.views.transport import Transport
 from rrgui.views.tree import TreeView
@@ -41,15 +41,13 @@ class StepTab(Follower):
         self.strip, self.bars, self.tree, self.decision = StreamStrip(), MemoryBars(), TreeView(), DecisionView()
         self.table = TableView("Memory", session.workers.new(patience=0.5))
         self.timeline, self.transport = FigureView("The run over time"), Transport()
-        self.picture, self.memory = (
-            QStackedWidget(),
-            QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South),
-        )
+        self.picture = QStackedWidget()
         self.picture.addWidget(self.bars)
         self.picture.addWidget(self.tree)
-        self.memory.addTab(self.picture, "Memory")
-        self.memory.addTab(holding(box(row(None, self.table.search), self.table)), "All of memory")
-        self.memory.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        listed = holding(box(row(None, self.table.search), self.table))
+        self.memory = tabbed(
+            "Picture or table of memory", {"Memory": self.picture, "All of memory": listed}, below=True
+        )
         reasons = configured(
             QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus
         )
@@ -114,6 +112,7 @@ class StepTab(Follower):
         self.transport.load(None)
         self.strip.show_stream(None)
         self.picture.setCurrentWidget(self.bars)
+        self.memory.setTabText(0, "Memory")
         self.bars.show_bars((), "", message)
         self.decision.show_frame(Frame(""))
         self.timeline.show_figure(Figure([]))
@@ -128,7 +127,7 @@ class StepTab(Follower):
         self._framer.abandon()
         self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
         self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
-        self.strip.show_stream(trace.stream, trace.marked)
+        self.strip.show_stream(trace.stream, trace.marked, hidden_borders=not trace.quantity)
         # The box under the timeline already names its unit.
         self.timeline.show_figure(Figure([replace(p, x=replace(p.x, label="")) for p in trace.timeline.panels]))
         self.transport.load(trace)
@@ -173,7 +172,7 @@ class StepTab(Follower):
                     "Tree", lambda: Figure([tree_panel(tree, lambda at: trace.stream.text(at, at + 1))])
                 )
             elif frame.bars:
-                found.figures["memory"] = Sheet("Memory", partial(ranked_bars, frame.bars[:25], trace.quantity))
+                found.figures["memory"] = Sheet("Memory", partial(ranked_bars, frame.bars, trace.quantity))
             if trace.timeline.panels:
                 found.figures["timeline"] = Sheet("The run over time", lambda: trace.timeline)
             found.tables["memory"] = Sheet("Memory at this step", partial(self._memory, trace, self.shown_step))

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from core.sheets import INK, Figure, Heat, Series
+from core.sheets import INK, Figure, Heat, Series, rounded
 from rrgui.views.marks import heat_colours, image, paint_series
 from rrgui.views.style import LEFT, PAPER, RIGHT, colour, pen
 
@@ -55,5 +55,5 @@ class Legend(QWidget):
                 (low, high), middle = self.heat.limits, self.width() / 2
                 painter.drawImage(QRectF(middle, 8, 160, 12), image(heat_colours(np.linspace(0, 1, 160)[None])))
                 painter.setPen(pen(INK))
-                painter.drawText(QRectF(0, 4, middle - 6, LINE), RIGHT, f"{self.heat.label}:   {low:.3g}")
-                painter.drawText(QRectF(middle + 166, 4, 100, LINE), LEFT, f"{high:.3g}")
+                painter.drawText(QRectF(0, 4, middle - 6, LINE), RIGHT, f"{self.heat.label}:   {rounded(low)}")
+                painter.drawText(QRectF(middle + 166, 4, 100, LINE), LEFT, rounded(high))

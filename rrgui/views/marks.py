@@ -50,7 +50,7 @@ def paint_series(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray
     elif series.style != "line":
         radius = 3.6 if series.style == "points" else 2.4
         painter.setPen(pen(series.colour, 1.2))
-        painter.setBrush(Qt.BrushStyle.NoBrush if series.dashed else colour(series.colour))
+        painter.setBrush(colour(PAPER, 0.65) if series.dashed else colour(series.colour))
         for point in map(QPointF, x[known].tolist(), y[known].tolist()):
             painter.drawEllipse(point, radius, radius)
 
@@ -114,7 +114,9 @@ class Marks(pg.GraphicsWidget):
             x, y = map(float, self.pixels(across, up))
             painter.drawText(QRectF(x - 200, y + 2, 400, 30), Qt.AlignmentFlag.AlignHCenter, word)
         if panel.note:
-            corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            corner = Qt.AlignmentFlag.AlignRight | (
+                Qt.AlignmentFlag.AlignTop if panel.note_on_top else Qt.AlignmentFlag.AlignBottom
+            )
             painter.fillRect(painter.boundingRect(area.adjusted(0, 0, -6, -4), corner, panel.note), colour(PAPER, 0.7))
             painter.drawText(area.adjusted(0, 0, -6, -4), corner, panel.note)
 

@@ -31,6 +31,8 @@ class Ruler(pg.AxisItem):
             names = [name for _, name in axis.ticks] if axis.ticks is not None else [f"{top:,.0f}", "0.00"]
             wide = max(map(QFontMetricsF(font(0.92)).horizontalAdvance, names), default=0)
             self.setWidth(0 if axis.hidden else wide + 12 + 20 * bool(axis.label))
+        else:
+            self.setHeight(0 if axis.hidden else QFontMetricsF(font()).height() * (2.3 if axis.label else 1.3) + 2)
         if axis != self.declared:
             self.declared, self.names = axis, None if axis.ticks is None else dict(axis.ticks)
             self.setPen(pen(INK, opacity=0.6))
@@ -78,7 +80,8 @@ class Plot(pg.PlotItem):
         self.getAxis("left").show_axis(panel.y, up[1])
         if self.heading != (heading := (panel.title, colour(INK).name())):
             self.heading = heading
-            self.setTitle(html.escape(panel.title[:40]) or None, color=heading[1], size=f"{font().pointSizeF()}pt")
+            self.setTitle(html.escape(panel.title[:64]) or None, color=heading[1], size=f"{font().pointSizeF()}pt")
+        self.titleLabel.setMinimumWidth(1)
 
     def place_cursor(self) -> None:
         self.cursor_line.setVisible(self.time is not None)

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from core.sheets import Figure, Report, Sheet
 from rrgui.views.plot import FigureView
-from rrgui.views.style import Choice, Note, box, button, configured, holding, row, tip
+from rrgui.views.style import Choice, Note, box, button, configured, holding, row, tabbed, tip
 from rrgui.views.table import TableView
 from rrgui.worker import Workers
 
@@ -18,11 +19,13 @@ class ReportView(QWidget):
     chosen = Signal()  # another figure or table
     export_requested = Signal(str, object)  # "save", "copy" or "csv"; and a Report of that one sheet
 
-    def __init__(self, name: str, workers: Workers) -> None:
+    def __init__(self, name: str, workers: Workers, stacked: bool = False) -> None:
+        """`stacked` shows the figure or the table, where there is no room for both."""
         super().__init__()
         self.report, self.stale, self.exportable = Report(), False, False
         self._drawer = workers.new(patience=0.1)
         self._drawer.lagging.connect(self._fade)
+        self._stacked = stacked
         self._wanted: dict[str, str] = {}
         self._asked: dict[str, Callable[[], Any] | None] = {}
         self.figure, self.table = FigureView(f"{name} figure"), TableView(f"{name} table", workers.new(patience=0.1))
@@ -37,15 +40,19 @@ class ReportView(QWidget):
         for choice in (self.figures, self.tables):
             choice.setMinimumContentsLength(24)
         above = row(self.figures, (self.state, 100), None, self.buttons["copy"], self.buttons["save"])
-        self.splitter = configured(
-            QSplitter(Qt.Orientation.Vertical), objectName=f"{name} split", childrenCollapsible=False
-        )
-        self.splitter.addWidget(holding(box(above, (self.figure, 1), self.notes)))
-        self.splitter.addWidget(
-            holding(box(row(self.tables, None, self.table.search, self.buttons["csv"]), (self.table, 1)))
-        )
-        self.splitter.setSizes([640, 360])
-        self.setLayout(box(self.splitter))
+        below = row(self.tables, None, self.table.search, self.buttons["csv"])
+        figure, table = holding(box(above, (self.figure, 1))), holding(box(below, (self.table, 1)))
+        if stacked:
+            self.notes.setForegroundRole(QPalette.ColorRole.WindowText)
+            self.setLayout(
+                box((tabbed("Figure or table", {"Figure": figure, "Table": table}, below=True), 1), self.notes)
+            )
+            return
+        both = configured(QSplitter(Qt.Orientation.Vertical), objectName=f"{name} split", childrenCollapsible=False)
+        both.addWidget(holding(box((figure, 1), self.notes)))
+        both.addWidget(table)
+        both.setSizes([640, 360])
+        self.setLayout(box(both))
 
     def choose(self, **names: str) -> None:
         self._wanted |= names
@@ -58,7 +65,7 @@ class ReportView(QWidget):
 
     def show_report(self, report: Report) -> None:
         self.report = report
-        self.notes.say(" ".join(report.notes))
+        self.notes.say(("\n" if self._stacked else " ").join(report.notes))
         self.notes.setToolTip(tip("\n".join(report.notes)))
         for kind, choice, sheets in (("figure", self.figures, report.figures), ("table", self.tables, report.tables)):
             choice.offer({name: sheet.title for name, sheet in sheets.items()}, self._wanted.get(kind))

@@ -23,7 +23,9 @@ class StreamStrip(Canvas):
         self.frame, self.marked = Frame(), ""
         self.cell = self.left = self.goal = 0.0
 
-    def show_stream(self, stream: Stream | None, marked: str = "") -> None:
+    def show_stream(self, stream: Stream | None, marked: str = "", hidden_borders: bool = False) -> None:
+        """`hidden_borders`: the learner does not hear the pauses, and has to find them."""
+        self.hidden_borders = hidden_borders
         self.stream, self.marked, self.frame = stream, marked, Frame()
         if stream:
             widths = [QFontMetricsF(font(1.1)).horizontalAdvance(stream.labels[unit]) for unit in stream.units[:300]]
@@ -90,12 +92,12 @@ class StreamStrip(Canvas):
     def _key(self, painter: QPainter, area: QRectF, stream: Stream) -> None:
         painter.setFont(font(0.88))
         painter.setPen(pen(INK, opacity=0.65))
-        if not self.frame.choice:
+        if not self.hidden_borders:
             painter.drawText(area, RIGHT, f"unit {self.frame.span[1]:,} of {len(stream):,}")
         for shown, sign, ink, meaning in (
             (True, "▢", colour(VERMILION), "in focus"),
             (stream.word_starts is not None, "■", colour(BLUE, 0.3), "true word"),
-            (True, "❙", colour(INK), "true sentence border" if self.frame.choice else "pause"),
+            (True, "❙", colour(INK), "true sentence border" if self.hidden_borders else "pause"),
             (len(self.frame.borders) > 0, "▲", colour(VERMILION), "the learner's border"),
             (bool(self.marked), "▮", colour(GREEN), self.marked),
         ):

@@ -5,15 +5,19 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPalette, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -120,6 +124,27 @@ class Choice(QComboBox):
         event.ignore()
 
 
+class Tick(QCheckBox):
+    def __init__(self, name: str, enter: Callable[[bool], object]) -> None:
+        super().__init__()
+        configured(self, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: enter(self.isChecked()))
+
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Fusion's own outline is lost on a dark background."""
+        super().paintEvent(event)
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        with QPainter(self) as painter:
+            painter.setPen(colour(INK, 0.3))
+            painter.drawRect(
+                self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self).adjusted(0, 0, -1, -1)
+            )
+
+
 def button(text: str, help: str, clicked: Callable[[], object] | None = None) -> QPushButton:
     made = configured(
         QPushButton(text), toolTip=tip(help), accessibleDescription=help, focusPolicy=Qt.FocusPolicy.TabFocus
@@ -150,6 +175,16 @@ def box(*parts: Part, across: bool = False, margin: int = 0, spacing: int = 6) -
 
 def row(*parts: Part, spacing: int = 6) -> QLayout:
     return box(*parts, across=True, spacing=spacing)
+
+
+def tabbed(name: str, pages: dict[str, QWidget], below: bool = False) -> QTabWidget:
+    side = QTabWidget.TabPosition.South if below else QTabWidget.TabPosition.North
+    tabs = QTabWidget(documentMode=True, tabPosition=side)
+    configured(tabs.tabBar(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=name)
+    tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs
 
 
 def holding(layout: QLayout) -> QWidget:

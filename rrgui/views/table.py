@@ -28,7 +28,9 @@ def cell_text(name: str, value: Any) -> str:
         return f"{value:.2f}"
     if value.dtype.kind != "f" or abs(value) >= 100 or name == "trials_to_criterion":
         return f"{value:,.0f}"
-    return f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.2g}"
+    return (
+        f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.4f}" if abs(value) >= 1e-4 else f"{value:.0e}"
+    )
 
 
 def _blank(name: str, values: np.ndarray) -> bool:
@@ -179,8 +181,12 @@ class TableView(QWidget):
             selection.select(cells.index(at, 0), selection.SelectionFlag.Select | selection.SelectionFlag.Rows)
         sample = cells.rows[:: max(len(cells.rows) // 20, 1)]
         for at, (name, values) in enumerate(zip(cells.names, cells.columns)):
-            texts = [f"{name}__", *(cell_text(name, values[row]) for row in sample)]
-            wide = min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 12, 380)
+            texts = [
+                f"{name}__",
+                "0.0000" * (values.dtype.kind == "f"),
+                *(cell_text(name, values[row]) for row in sample),
+            ]
+            wide = min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 12, max(int(0.42 * self.width()), 150))
             self.grid.setColumnWidth(at, wide if refit else max(wide, self.grid.columnWidth(at)))
         with QSignalBlocker(self.header):
             self.header.setSortIndicator(

@@ -4,11 +4,12 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QLabel, QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QLabel, QSlider, QSpinBox, QWidget
 
 from core.models.trace import Trace
 from core.settings import Scale
-from rrgui.views.style import Choice, box, button, configured, row, tip
+from core.sheets import rounded
+from rrgui.views.style import Choice, Tick, box, button, configured, row, tip
 
 FASTEST = 1.5  # seconds for the whole run
 NOTCHES = 100_000
@@ -41,9 +42,8 @@ class Transport(QWidget):
         self.landmark = Choice("What to jump to", lambda _: self._pace())
         self.landmark.setMinimumContentsLength(17)
         self.landmark.setToolTip(tip("What the jump buttons go to."))
-        self.skip = configured(QCheckBox("Play only these"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.skip = configured(Tick("Play only these", lambda _: self._pace()), text="Play only these")
         self.skip.setToolTip(tip("Playback goes from one to the next, and skips the steps between."))
-        self.skip.toggled.connect(self._pace)
         self.speed = configured(
             QSlider(Qt.Orientation.Horizontal), maximum=200, accessibleName="Speed", minimumWidth=70, maximumWidth=160
         )
@@ -80,6 +80,8 @@ class Transport(QWidget):
         self.setEnabled(trace is not None)
         if trace is None:
             self.step = 0
+            self.place.clear()
+            self.total.clear()
             return
         step = 0
         if before and list(before.landmarks) == list(trace.landmarks):
@@ -87,6 +89,7 @@ class Transport(QWidget):
                 step = trace.steps if self.step == before.steps else trace.step_at(before.time(self.step))
         else:
             self.skip.setChecked(trace.skips)
+            self.rate = trace.pace
         self.landmark.offer({name: f"Next {name}" for name in trace.landmarks}, self.landmark.value)
         with QSignalBlocker(self.place):
             self.place.setPrefix(f"{trace.clock} ")
@@ -105,11 +108,14 @@ class Transport(QWidget):
         if self.trace and self.landmark.value in self.trace.landmarks:
             with QSignalBlocker(self.speed):
                 self.speed.setValue(round(self._rates().share(self.rate) * self.speed.maximum()))
-            self._set_rate(self.speed.value())
+            self._show_rate(min(self.rate, self._rates().high))
 
     def _set_rate(self, notch: int) -> None:
-        self.rate = self._rates().value(notch / self.speed.maximum())
-        self.pace.setText(f"{self.rate:,.0f} / s")
+        self._show_rate(self._rates().value(notch / self.speed.maximum()))
+
+    def _show_rate(self, rate: float) -> None:
+        self.rate = rate
+        self.pace.setText(f"{rounded(round(self.rate, 1))} / s")
 
     def faster(self, notches: int) -> None:
         self.speed.setValue(self.speed.value() + notches)

@@ -40,7 +40,7 @@ class TreeView(Canvas):
         self.animate()
 
     def approach(self, share: float) -> bool:
-        self.progress += (1 - self.progress) * share * 0.6
+        self.progress += (1 - self.progress) * share * 0.8
         return self.progress < 0.995
 
     def _places(self, choice: Choice) -> tuple[dict[Node, QPointF], float]:
@@ -82,7 +82,7 @@ class TreeView(Canvas):
                 CENTRE,
                 self.words[at],
             )
-        painter.setOpacity(self.progress**4)
+        painter.setOpacity(0.25 + 0.75 * self.progress**2)
         word = places[False, choice.word]
         painter.setPen(pen(BLUE))
         painter.setFont(font(1.25, bold=True))

@@ -79,7 +79,7 @@ def explore(watch, driver, window):
     watch.time("four-parameter fit", window.explore.fit.start.click)
     ranges = Range(setting="A", low=0.001, high=1, log=True, steps=30), Range(setting="D", low=0.5, high=1, steps=30)
     driver.session.edit(sweep=Sweep(ranges=ranges, outcome="rmse"))
-    window.explore.setCurrentWidget(window.explore.sweep)
+    window.explore.pages.setCurrentWidget(window.explore.sweep)
     watch.time("30 × 30 map", window.explore.sweep.start.click)
 
 

@@ -66,7 +66,7 @@ def test_a_fit_needs_people():
 
 def test_a_point_of_a_sweep_is_the_study_with_its_settings(tmp_path):
     study = study_of(sweep=GRID, participants=32)
-    found = sweep_report(do(lambda work: sweep(study, work, tmp_path)), "accuracy")
+    found = sweep_report(do(lambda work: sweep(study, work, tmp_path)))
     table = found.tables["sweep"].make()
     assert table["A"].tolist() == [0.01] * 4 + [0.1] * 4 + [1] * 4 and table["stream.tokens"][:4].tolist() == [
         20,
@@ -76,6 +76,15 @@ def test_a_point_of_a_sweep_is_the_study_with_its_settings(tmp_path):
     ]
     assert table["accuracy"][6] == results_of(study.with_values("", {"A": 0.1, "stream.tokens": 60})).cells[0].mean()
     assert found.figures["sweep"].make().panels[0].heat.values[1, 2] == table["accuracy"][6]
+
+
+def test_an_impossible_point_is_left_blank_with_its_reason(tmp_path):
+    study = study_of(
+        sweep={"ranges": [{"setting": "stream.syllables", "low": 0, "high": 20, "steps": 11}]}, participants=2
+    )
+    found = sweep_report(do(lambda work: sweep(study, work, tmp_path)))
+    assert np.isnan(found.tables["sweep"].make()["accuracy"]).tolist() == [False] * 10 + [True]
+    assert "room for 18 syllables" in found.notes[0]
 
 
 def test_an_interrupted_sweep_resumes(tmp_path, monkeypatch):

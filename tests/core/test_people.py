@@ -6,8 +6,9 @@ import pytest
 from core.errors import InputError
 from core.inputs.attachment import Attachment
 from core.people import People
-from core.report import items
+from core.report import items, report
 from core.results import margin, score
+from core.run import Participant
 from tests.helpers import results_of, study_of
 
 CLEAN = "id,condition,correct\n007,1,1\n007,1,0.5\n7,1,0\n7,1,0.5\nNA,2,1\nNA,2,1\n"
@@ -56,12 +57,19 @@ def test_a_row_for_each_person_or_condition(tmp_path):
 
 
 def test_the_column_that_is_named_is_the_one_used(tmp_path):
-    assert scores(people(tmp_path, "correct_word,correct,correct_tp\nx,1,0.2\ny,0,0.2", item="").read()) == {"": [1, 0]}
+    assert scores(people(tmp_path, "id,correct_word,correct,correct_tp\na,x,1,0.2\nb,y,0,0.2", item="").read()) == {
+        "": [1, 0]
+    }
 
 
 def test_a_closing_row_of_means_is_no_person(tmp_path):
     humans = people(tmp_path, "id,accuracy\na,1\nb,0.5\nMean:,0.75").read()
     assert scores(humans) == {"": [1, 0.5]} and "line 4" in humans.notes[0]
+
+
+def test_trials_without_a_participant_column_are_not_taken_for_people(tmp_path):
+    humans = people(tmp_path, "who,correct\na,1\na,0\nb,1").read()
+    assert math.isnan(humans.groups["", ""].n) and "choose the Participant column" in humans.notes[0]
 
 
 def test_shared_ids_and_missing_scores_are_reported(tmp_path):
@@ -87,9 +95,12 @@ def test_refusals_name_the_file_and_line(tmp_path, text, settings, message):
 
 
 def test_people_are_scored_by_condition_and_by_item(tmp_path):
-    table = people(tmp_path, "id,word,correct\n1,ab,1\n2,ab,1\n1,cd,1\n2,cd,0\n1,ef,0\n2,ef,0")
+    table = people(
+        tmp_path, "id,word,correct\n1,a-b,1\n2,a-b,1\n1,Cd,1\n2,Cd,0\n1,ef.wav,0\n2,ef.wav,0\n1,zz,1\n2,zz,0"
+    )
     stream, pairs = {"text": "a b c d\nc b e f\nb c e d"}, "ab,ba\ncd,bc\nef,ba"
     results = results_of(study_of("transitions", stream=stream, test={"pairs": pairs}, people=table))
+    assert "zz" in report(results, Participant(results.study.models[0], results.study.conditions[0], 1)).notes[0]
     assert items.words(results)["human"].tolist() == [1, 0.5, 0]
     assert items.scores(results)["rmse"] == pytest.approx(math.sqrt((0 + (1 / 6) ** 2 + 1) / 3))
     assert results.score(results.study.models[0]).rmse == pytest.approx(7 / 9 - 0.5)

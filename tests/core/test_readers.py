@@ -69,7 +69,14 @@ def test_encodings_and_line_ends(tmp_path, encoding, ending):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(b"", "no units"), (b" \n\n", "no units"), (b"PK\3\4\0\0\1", "not a text file")]
+    ("data", "message"),
+    [
+        (b"", "no units"),
+        (b"position,unit\n1,pa\n2,bi", "a table"),
+        (b"{\\rtf1 pa bi}", "not a text file"),
+        (b" \n\n", "no units"),
+        (b"PK\3\4\0\0\1", "not a text file"),
+    ],
 )
 def test_unreadable_files_are_named(tmp_path, data, message):
     (tmp_path / "bad.txt").write_bytes(data)
@@ -141,6 +148,9 @@ def test_pairs_as_people_write_them(pairs):
             "pAbiku\ttudArO\n\npAbiku\ttudAro",
             r"row 3: 'tudAro' cannot be cut .* at 'ro' \(the stream has 'rO'\)",
         ),
+        (HEARD, "correct item,wrong item\npAbiku,tudArO", "row 1: none of its units"),
+        (HEARD, "pA bi kU, tu dA rO", "row 1: the stream has 'ku', but no 'kU'"),
+        (HEARD, "pAbiku, pA bi ku", "row 1: the word and the foil are the same"),
         ("a ab b c", "abc, c", "row 1: 'abc' can be cut as"),
         (HEARD, "pAbiku, tudArO\npAbiku", "row 2: a pair needs"),
         (HEARD, 'pAbiku, "tudArO', "quotation mark"),

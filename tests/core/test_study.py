@@ -80,6 +80,10 @@ def test_a_saved_study_takes_its_files_along_and_replaces_no_other(tmp_path):
             "experiment e: tokens: must be greater",
         ),
         ('[sweep]\nranges = [{setting = "A", low = 0, high = 2}]\n' + MODEL, "sweep: the range of A must lie between"),
+        (
+            '[stream]\nwords = ["a b", "c d"]\n[[experiments]]\nname = "e"\nvary = "types"\nvalues = [3]\n' + MODEL,
+            "varies types, which has no effect",
+        ),
         ("x = " + "[" * 5000, "nested too deeply"),
     ],
 )
@@ -101,6 +105,14 @@ def test_a_participant_depends_only_on_the_seed_the_condition_and_their_number()
     assert (
         accuracies([2], 20).tolist() == accuracies([1, 2], 3000)[:20].tolist() != accuracies([2], 20, seed=0).tolist()
     )
+
+
+def test_renaming_a_condition_changes_no_result():
+    plain = {"name": "1", "vary": "tokens", "values": [60]}
+    first, second = (
+        results_of(study_of(experiments=[e])).cells[0] for e in (plain, plain | {"name": "x", "labels": ["short"]})
+    )
+    assert first.mean() == second.mean()
 
 
 def test_any_participant_of_a_batch_can_be_watched():

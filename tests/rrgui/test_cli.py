@@ -79,9 +79,9 @@ def test_users_text_stays_text_in_tables_and_figures(study, tmp_path):
 
 def test_other_results_are_never_replaced(study, tmp_path, capsys):
     out = tmp_path / "out"
-    assert rrgui("run", study, "--out", out, "--no-figures") == rrgui("run", study, "--out", out, "--no-figures") == 0
+    assert rrgui("run", study, "--out", out, "--watch", 1) == rrgui("run", study, "--out", out) == 0
     before = contents(out)
-    assert rrgui("run", study, "--out", out, "--seed", 5) == 2
+    assert rrgui("run", study, "--out", out, "--seed", 5) == rrgui("run", study, "--out", out, "--watch", 2) == 2
     (tmp_path / "stream.txt").write_text("other units")
     assert rrgui("run", study, "--out", out) == 2
     assert contents(out) == before and "already holds other results" in capsys.readouterr().err

@@ -49,6 +49,16 @@ def test_a_researcher_brings_a_stream_a_test_and_people(ui, tmp_path):
     assert load(tmp_path / "first-look-results" / "study.toml").digest == ui.session.study.digest
 
 
+def test_a_file_corrected_in_another_program_is_read_again(ui, tmp_path):
+    drop(ui, "stream.txt", "a b c")
+    assert ui.window.studies.save_to(tmp_path / "mine.toml")
+    (tmp_path / "stream.txt").write_text("a b c d")
+    os.utime(tmp_path / "stream.txt", (1, 1))
+    ui.session.edit(seed=2)
+    assert ui.window.studies.save()
+    assert load(tmp_path / "mine.toml").stream.file.data == b"a b c d" and not (tmp_path / "stream-2.txt").exists()
+
+
 def test_an_unreadable_file_leaves_the_study_untouched(ui):
     before = ui.session.study
     for name, text, message in (

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from core.models import FAMILIES
 from core.streams.design import SOURCES
-from rrgui.panels.fields import Line, Number, Options, Tick
-from rrgui.views.style import Choice
+from rrgui.panels.fields import Line, Number, Options
+from rrgui.views.style import Choice, Tick
 from tests.helpers import results_of
 
 HEAVY = ("Results", "Replay", "TreeTrace", "Run", "Fitting", "Sweeping")
@@ -58,7 +58,7 @@ def actions(ui, chance):
             (line := any_of(Line)) and ui.type(line, chance.choice(["0", "1", "3", "0.5", "-1", "x", " ", "2 3"]))
         ): 5,
         lambda: window.inputs.setCurrentIndex(chance.randrange(4)): 4,
-        lambda: window.explore.setCurrentIndex(chance.randrange(2)): 2,
+        lambda: window.explore.pages.setCurrentIndex(chance.randrange(2)): 2,
         lambda: window.step.memory.setCurrentIndex(chance.randrange(2)): 2,
         lambda: window.step.transport.scrubber.setValue(chance.randrange(100_000)): 5,
         lambda: window.picker.number.setValue(chance.randint(1, 300)): 2,

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.models import MODELS
-from core.streams.sentences import Rules
+from core.streams.sentences import Clauses, Rules
 from rrgui import help
 from rrgui.cli import main
 from tests.helpers import rows_of
@@ -94,7 +94,7 @@ def test_curves_follow_the_slider_and_a_dot_leads_to_its_participant(ui):
     assert view.figure.figure.panels[0].series[1].y == before
     ui.pick(view.figures, "participants")
     ui.settle()
-    dots = view.figure.figure.panels[2].series[1]
+    dots = next(series for series in view.figure.figure.panels[2].series if series.targets)
     lowest = int(np.argmin(dots.y))
     click(ui, view.figure, 2, dots.x[lowest], dots.y[lowest])
     assert ui.window.tabs.currentWidget() is ui.window.step and ui.session.watched.condition.experiment == "3"
@@ -128,6 +128,25 @@ def test_a_drag_is_undone_as_one_and_redone(ui):
     assert ui.session.study.models[0].B == 0.923 and not ui.window.isWindowModified()
     ui.window.menus.actions["Redo"].trigger()
     assert ui.form(ui.window.model).editors["B"].number.text() == "0.3"
+
+
+def test_undo_and_space_work_from_a_number_box(ui):
+    number = ui.form(ui.window.model).editors["A"].number
+    number.setFocus()
+    ui.type(number, "0.5")
+    QTest.keySequence(ui.window.windowHandle(), QKeySequence("Ctrl+Z"))
+    assert number.text() == "0.008" and ui.session.study.models[0].A == 0.008
+    QTest.keyClick(number, Qt.Key.Key_Space)
+    assert ui.window.step.transport.playing
+
+
+def test_tab_goes_down_the_panels_in_order(ui):
+    ui.window.stream.kinds.setFocus()
+    names = []
+    for _ in range(22):
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        names.append(QApplication.focusWidget().accessibleName())
+    assert names[1:3] == ["Words", "Word tokens"] and names.index("Languages") < names.index("Retention A")
 
 
 def test_a_setting_without_effect_says_why(ui):
@@ -193,6 +212,9 @@ def test_a_mistake_in_a_grammar_is_marked_at_its_line(ui):
     panel.text.flush()
     ui.settle()
     assert "dogs <b>" in panel.preview.toPlainText() and not panel.text.extraSelections()
+    for kind in (Clauses, Rules):
+        ui.pick(panel.kinds, kind)
+    assert "'dogs'" in panel.text.toPlainText()
 
 
 def test_models_are_added_duplicated_renamed_compared_and_removed(ui, monkeypatch):
@@ -243,7 +265,7 @@ def test_a_fit_is_cancelled_and_applied(ui):
 
 def test_a_point_of_a_sweep_is_loaded_and_stepped_through(ui):
     ui.window.tabs.setCurrentWidget(ui.window.explore)
-    ui.window.explore.setCurrentWidget(page := ui.window.explore.sweep)
+    ui.window.explore.pages.setCurrentWidget(page := ui.window.explore.sweep)
     ui.pick(page.ranges.rows[1]["setting"], "stream.sentence_length")
     for row in page.ranges.rows[:2]:
         ui.type(row["steps"], "3")
@@ -252,6 +274,14 @@ def test_a_point_of_a_sweep_is_loaded_and_stepped_through(ui):
     click(ui, page.view.figure, 0, 1, 2)
     assert (ui.session.study.models[0].A, ui.session.study.stream.sentence_length) == (0.01, 24)
     assert ui.window.tabs.currentWidget() is ui.window.step and page.current
+    ui.session.document.edit(ui.session.study.with_model("rr", ui.session.study.models[0].replace(label="mine")))
+    ui.window.model.add(MODELS["parser"]())
+    assert set(ui.session.explored["sweep"]().tables["sweep"].make()["model"].tolist()) == {"mine"}
+    ui.window.tabs.setCurrentWidget(ui.window.explore)
+    ui.pick(page.models, "parser")
+    assert page.view.stale and not ui.session.explored
+    page.remove.click()
+    assert ui.session.study.sweep is None
 
 
 def test_a_figure_goes_to_the_clipboard(ui):

@@ -26,6 +26,9 @@ class Chunker(Model):
         "a model based on chunking and sequence memory."
     )
     variants: ClassVar[dict[str, dict]] = {"flexible": {}, "right": {"chunking": "right"}}
+    ignores: ClassVar[dict[str, str]] = {
+        "sentences": "each chunking learner draws its own sentences, as many as it needs"
+    }
     protocol: ClassVar[tuple[str, ...]] = ("trials",)
 
     name: Literal["chunker"] = "chunker"

@@ -20,7 +20,7 @@ LISTED_ROWS = 20_000  # of memory; spelling out millions of trees would take min
 class TreeTrace(Trace):
     """A step is one decision."""
 
-    clock = "Trial"
+    clock, pace = "Trial", 1.2
 
     def __init__(self, run: Run) -> None:
         self.run, self.rule, self.tables, self.stream = run, run.rule, run.tables, run.stream
