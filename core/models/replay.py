@@ -57,6 +57,7 @@ class Replay(Trace):
             self.at = self.learner.advance(self.at, min(step, self.at + self.stride), NO_LOG)
 
     def frame(self, step: int) -> Frame:
+        self.check(step)
         if step == 0:
             return Frame()
         self._go(step - 1)
@@ -84,6 +85,7 @@ class Replay(Trace):
         return list(map(Bar, self.material.spell(units), values[top].tolist(), self.material.kinds(units), marks))
 
     def memory(self, step: int) -> Table:
+        self.check(step)
         self._go(step)
         return ranked(self.material, self.learner.shown(), self.quantity)
 

@@ -83,6 +83,11 @@ class Trace(ABC):
     def step_at(self, time: float) -> int:
         return min(max(round(time), 0), self.steps)
 
+    def check(self, step: int) -> None:
+        """Kernels do not check their indexes, so a step past the end must never reach one."""
+        if not 0 <= step <= self.steps:
+            raise IndexError(f"step {step} of {self.steps}")
+
     @abstractmethod
     def frame(self, step: int) -> Frame: ...
 

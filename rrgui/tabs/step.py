@@ -123,7 +123,7 @@ class StepTab(Follower):
         self._clear(str(error))
 
     def _loaded(self, key: tuple, trace: Trace) -> None:
-        self.trace, self._loaded_key = trace, key
+        self.trace, self._loaded_key, self.frame = trace, key, Frame()
         self._framer.abandon()
         self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
         self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
@@ -131,6 +131,7 @@ class StepTab(Follower):
         # The box under the timeline already names its unit.
         self.timeline.show_figure(Figure([replace(p, x=replace(p.x, label="")) for p in trace.timeline.panels]))
         self.transport.load(trace)
+        self.shown_step = self.transport.step
 
     def _moved(self) -> None:
         if trace := self.trace:

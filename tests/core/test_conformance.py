@@ -61,6 +61,9 @@ def test_a_step_looks_the_same_however_it_is_reached(model):
     steps = sorted({*range(min(trace.steps, 25)), trace.steps // 2, trace.steps - 1, trace.steps})
     forwards = [repr(trace.frame(step)) for step in steps]
     assert [repr(trace.frame(step)) for step in reversed(steps)] == forwards[::-1]
+    for ask in (trace.frame, trace.memory):
+        with pytest.raises(IndexError):
+            ask(trace.steps + 1)
     assert stacked(trace.log())["step"].tolist() == list(range(1, trace.steps + 1))
     assert all(((stops >= 1) & (stops <= trace.steps)).all() for stops in trace.landmarks.values())
 

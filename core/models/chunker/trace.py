@@ -89,6 +89,7 @@ class TreeTrace(Trace):
         ]
 
     def frame(self, step: int) -> Frame:
+        self.check(step)
         if step == 0:
             return Frame()
         trial = self._trial(step)
@@ -145,6 +146,7 @@ class TreeTrace(Trace):
 
     def memory(self, step: int) -> Table:
         """The oldest rows, which are those of the commonest chunks."""
+        self.check(step)
         values = self._values_at(int(np.searchsorted(self.firsts, np.int64(step), side="right")) - 1)
         count = min(self._rows_by(step), LISTED_ROWS)
         rows, keys = self.rows[:count], self.row_keys[:count].astype(np.int64)
