@@ -94,11 +94,11 @@ class Work:
                 future.cancel()
 
     def report(self, share: float, so_far: Callable[[], Any] = lambda: None) -> None:
-        """Tells the listener how much is done and what there is so far, ten times a second at first, then twice."""
+        """Tells the listener how much is done and what there is so far, ten times a second at first, then once."""
         now = time.monotonic()
         if self.listener and now >= self._due:
             self.listener(share, so_far())
-            self._due = now + min(max(0.1, (now - self._began) / 8), 0.5)
+            self._due = now + min(max(0.1, (now - self._began) / 6), 1.0)
 
 
 @contextmanager

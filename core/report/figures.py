@@ -82,7 +82,7 @@ def _caption(study: Study) -> str:
 
 
 def conditions(results: Results, models: list[Model]) -> Figure:
-    study, drawn, notes = results.study, [], []
+    study, drawn, notes, crowded = results.study, [], [], len(models) > len(PALETTE)
     for strip in (all_strips := strips(study)):
         across, series, lines = np.arange(len(strip.conditions)), [], []
         groups = list(map(results.group, strip.conditions))
@@ -97,10 +97,8 @@ def conditions(results: Results, models: list[Model]) -> Figure:
                 Series(
                     across + aside,
                     [cell.mean() for cell in cells],
-                    style="joined" if strip.ordered else "points",
-                    spread=np.array([margin(cell.sem, cell.independent) for cell in cells])
-                    if len(models) <= 6
-                    else None,
+                    style="points" if not strip.ordered or len(cells) == 1 else "line" if crowded else "joined",
+                    spread=None if crowded else np.array([margin(cell.sem, cell.independent) for cell in cells]),
                     targets=[Target(model.called, cell.condition.title, 1) for cell in cells],
                     **look(study, model),
                 )

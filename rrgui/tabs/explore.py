@@ -1,7 +1,7 @@
 """Explore: fit a model to people, or sweep one or two settings."""
 
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -159,6 +159,7 @@ class Exploration(Follower):
         return self.view.showing()
 
 
+@lru_cache(4)
 def _essence(study: Study, plan: Fit | Sweep) -> tuple:
     """All that the numbers depend on: no label, nor which outcome is drawn."""
     basis = study.basis(plan)

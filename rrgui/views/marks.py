@@ -75,7 +75,7 @@ class Marks(pg.GraphicsWidget):
     def pixels(self, x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         (left, right), (bottom, top) = self.ranges
         across, up = (np.asarray(x, float) - left) / (right - left), (np.asarray(y, float) - bottom) / (top - bottom)
-        return np.clip(across, -9, 9) * self.width(), (1 - np.clip(up, -9, 9)) * self.height()
+        return across.clip(-9, 9) * self.width(), (1 - up.clip(-9, 9)) * self.height()
 
     def value_at(self, point: QPointF) -> float:
         left, right = self.ranges[0]

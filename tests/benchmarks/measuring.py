@@ -1,23 +1,23 @@
 """Each case runs in a process of its own, so that its peak memory is its own."""
 
+import json
 import os
 import subprocess
 import sys
-import time
+
+# A child inherits its parent's peak memory, so a small process stands between.
+LAUNCHER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+output = subprocess.run([sys.executable, *sys.argv[1:]], capture_output=True, text=True, check=True).stdout
+print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, output]))
+"""
 
 
 def process(*arguments, **variables):
-    """The seconds, the peak megabytes and the output of a Python process."""
-    start = time.perf_counter()
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(
-        [sys.executable, *map(str, arguments)], text=True, env=os.environ | variables, **pipes
-    ) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds, output = time.perf_counter() - start, child.stdout.read()
-    if status:
-        raise RuntimeError(f"{arguments} failed")
-    return seconds, usage.ru_maxrss / 1024, output
+    """The seconds, the peak megabytes (on Linux) and the output of a Python process."""
+    command = [sys.executable, "-c", LAUNCHER, *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, env=os.environ | variables))
 
 
 def duration(seconds):
