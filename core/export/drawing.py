@@ -60,6 +60,7 @@ def rendered(figure: Figure, *formats: str) -> list[bytes]:
             _frame(axes, panel, 7.2 / columns if columns > 1 else width)
         if labels := [series.label for series in figure.legend()]:
             across = max(1, int(page.get_figwidth() / (0.6 + 0.065 * max(map(len, labels)))))
+            page.set_figheight(page.get_figheight() + 0.17 * ((len(labels) - 1) // across))
             above: Any = "outside upper center"  # which matplotlib's stubs lack
             page.legend([handles[label] for label in labels], labels, loc=above, ncols=across)
         files = [io.BytesIO() for _ in formats]
