@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -34,6 +35,8 @@ def _collect() -> None:
     if gc.get_count()[2] > 100 and all(window.session.workers.resting for window in windows):
         gc.collect()
         gc.freeze()
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)  # glibc otherwise keeps what each of our many threads has freed
     else:
         gc.collect(1)
 

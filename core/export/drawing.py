@@ -126,7 +126,7 @@ def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
     _axis(axes.xaxis, axes.set_xlim, panel.x)
     _axis(axes.yaxis, axes.set_ylim, panel.y)
     names = [name for _, name in panel.x.ticks or ()]
-    if names and 0.062 * len(names) * max(map(len, names)) > inches - 0.5:
+    if names and 0.062 * len(names) * max(map(len, names)) > inches - (1.6 if panel.heat else 0.5):
         axes.tick_params("x", labelrotation=40, labelrotation_mode="xtick")
     if panel.x.hidden:
         axes.set_axis_off()
