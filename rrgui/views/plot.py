@@ -20,26 +20,28 @@ class Ruler(pg.AxisItem):
     """An axis that leaves out named ticks instead of letting them overlap."""
 
     def __init__(self, side: str) -> None:
-        self.declared: Axis | None = None
+        self.declared: tuple[Axis, float] | None = None
         self.names: dict[float, str] | None = None
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=False, tickFont=font(0.92), tickAlpha=255)
 
     def show_axis(self, axis: Axis, top: float) -> None:
+        """`top` is its largest value. Laying out an axis is slow, so one that has not changed is left alone."""
+        if self.declared == (axis, top):
+            return
+        self.declared, self.names = (axis, top), None if axis.ticks is None else dict(axis.ticks)
         if self.orientation == "left":
-            names = [name for _, name in axis.ticks] if axis.ticks is not None else [f"{top:,.0f}", "0.00"]
+            names = [f"{top:,.0f}", "0.00"] if self.names is None else self.names.values()
             wide = max(map(QFontMetricsF(font(0.92)).horizontalAdvance, names), default=0)
             self.setWidth(0 if axis.hidden else wide + 12 + 20 * bool(axis.label))
         else:
             self.setHeight(0 if axis.hidden else QFontMetricsF(font()).height() * (2.3 if axis.label else 1.3) + 2)
-        if axis != self.declared:
-            self.declared, self.names = axis, None if axis.ticks is None else dict(axis.ticks)
-            self.setPen(pen(INK, opacity=0.6))
-            self.setTextPen(pen(INK))
-            self.setLabel(html.escape(axis.label), color=colour(INK).name())
-            self.setVisible(not axis.hidden)
-            self.picture = None
+        self.setPen(pen(INK, opacity=0.6))
+        self.setTextPen(pen(INK))
+        self.setLabel(html.escape(axis.label), color=colour(INK).name())
+        self.setVisible(not axis.hidden)
+        self.picture = None
 
     def tickValues(self, low: float, high: float, pixels: float) -> list:
         if self.names is None:
