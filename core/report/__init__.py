@@ -81,7 +81,7 @@ def _notes(results: Results) -> list[str]:
     unscored = {cell.model.caption for cell in results.cells if cell.n > cell.scored and cell.tested}
     if unscored:
         notes.append(
-            f"Such trials do not count for {listing(sorted(unscored))}, which leaves some participants without a score."
+            f"Guessed trials do not count for {listing(sorted(unscored))}, so some participants have no score."
         )
     if any(cell.n and "accuracy" not in cell.each for cell in results.cells):
         designed = isinstance(results.study.stream, Language)

@@ -64,17 +64,21 @@ def strips(study: Study) -> list[Strip]:
     return found
 
 
-def accuracy_axis(panels: Sequence[Sequence[Series]], first: bool) -> Axis:
-    """From just under chance to 1, and further if a point needs it."""
+def accuracy_axis(panels: Sequence[Sequence[Series]], first: bool, lines: int) -> Axis:
+    """From just under chance to 1, and further if a point needs it, with room below for `lines` of a note."""
     values = np.concatenate([np.asarray(series.y, float) for panel in panels for series in panel] + [[0.5, 1]])
     low, high = np.nanmin(values), np.nanmax(values)
-    return Axis(ACCURACY if first else "", (min(0.4, low - 0.04), high + 0.03))
+    return Axis(ACCURACY if first else "", (min(0.4, low - (high - low) * 0.11 * max(lines, 0.6)), high + 0.03))
 
 
 def number(value: float, digits: int = 2) -> str:
     return (
         "undefined" if math.isnan(value) else f"{value:.{digits}f}".replace("0.", ".", abs(value) < 1).replace("-", "−")
     )
+
+
+def fit_text(r: float, rmse: float, points: float) -> str:
+    return f"r = {number(r)}, " * (points > 2) + f"RMSE = {number(rmse, 3)}"
 
 
 def _caption(study: Study) -> str:
@@ -105,13 +109,14 @@ def conditions(results: Results, models: list[Model]) -> Figure:
             )
             r, rmse = results.score(model, experiments)
             if len(models) <= 3 and not math.isnan(rmse):
-                fit = (f"r = {number(r)}, " if len(cells) > 2 else "") + f"RMSE = {number(rmse, 3)}"
+                fit = fit_text(r, rmse, len(cells))
                 lines.append(fit if len(models) == 1 else f"{model.caption}: {fit}")
         drawn.append(series)
         notes.append("\n".join(lines))
+    tallest = max(len(note.splitlines()) for note in notes)
     return Figure(
         [
-            Panel(series, strip.axis, accuracy_axis(drawn, at % 3 == 0), strip.title, note, chance=0.5)
+            Panel(series, strip.axis, accuracy_axis(drawn, at % 3 == 0, tallest), strip.title, note, chance=0.5)
             for at, (strip, series, note) in enumerate(zip(all_strips, drawn, notes))
         ]
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.errors import listing
 from core.models.base import Model
-from core.report.figures import accuracy_axis, look, number
+from core.report.figures import accuracy_axis, fit_text, look
 from core.report.tables import filled, place
 from core.results import Cell, Results, score
 from core.sheets import INK, Axis, Figure, Panel, Series, Table, table
@@ -102,12 +102,12 @@ def by_word(condition: Condition, results: Results, models: list[Model]) -> Figu
     for at, (model, rows) in enumerate(found):
         x = np.array([across[row["word"]] for row in rows])
         if (fit := _fit(rows))["words"]:
-            fits.append(f"{model.caption}: r = {number(fit['r'])}, RMSE = {number(fit['rmse'], 3)}")
+            fits.append(f"{model.caption}: {fit_text(fit['r'], fit['rmse'], fit['words'])}")
             if len(fits) == 1 and results.study.people:
                 series.append(Series(x, [row["human"] for row in rows], results.study.people.caption, INK, "points"))
         aside = 0.5 * ((at + 1) / (len(found) + 1) - 0.5) + 0.08 * bool(fits)
         series.append(
             Series(x + aside, [row["accuracy"] for row in rows], style="points", **look(results.study, model))
         )
-    axes = Axis.of(names, "Word", most=12), accuracy_axis([series], True)
+    axes = Axis.of(names, "Word", most=12), accuracy_axis([series], True, len(fits[:3]))
     return Figure([Panel(series, *axes, condition.caption, "\n".join(fits[:3]), chance=0.5)])
