@@ -18,7 +18,7 @@ class Cancelled(Exception):
 
 
 @contextmanager
-def blaming(place: str = "", section: str = "") -> Iterator[None]:
+def error_context(place: str = "", section: str = "") -> Iterator[None]:
     """Adds a place, such as a file's name, and a section to any InputError raised inside."""
     try:
         yield

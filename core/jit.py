@@ -46,22 +46,22 @@ def kernel(function: F) -> F:
     return _compiled(function)
 
 
-def helper(function: F) -> F:
+def inlined(function: F) -> F:
     """A small kernel that is always inlined into its caller."""
     return _compiled(function, forceinline=True)
 
 
-def brief(function: F) -> F:
+def short_kernel(function: F) -> F:
     """A kernel so short that handing the interpreter's lock to another thread and back would take longer."""
     return _compiled(function, nogil=False)
 
 
-def algebra(function: F) -> F:
+def fastmath_kernel(function: F) -> F:
     """A kernel whose sums may be reordered, which lets dot products vectorise."""
     return _compiled(function, fastmath=True)
 
 
-@helper
+@inlined
 def scramble(z: np.uint64) -> np.uint64:
     """The output function of the SplitMix64 generator."""
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -69,25 +69,25 @@ def scramble(z: np.uint64) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@helper
+@inlined
 def bits(key: np.uint64, number: int) -> np.uint64:
     """The 64 random bits at an address. They can serve as a key in turn."""
     return scramble(key + np.uint64(number + 1) * GOLDEN)
 
 
-@helper
+@inlined
 def uniform(key: np.uint64, number: int) -> float:
     """Draw `number` of the sequence `key`, in [0, 1)."""
     return float(np.int64(bits(key, number) >> np.uint64(11))) * 2.0**-53
 
 
-@helper
+@inlined
 def extended(fingerprint: np.uint64, unit: int) -> np.uint64:
     """The 64-bit fingerprint of a segment, from that of the segment without its last unit (0 for none)."""
     return fingerprint * BASE + bits(GOLDEN, unit)
 
 
-@helper
+@inlined
 def slot(table: np.ndarray, key: np.uint64) -> int:
     """Where `key` is, or would go, in a hash table that is never full. Its size is a power of two; 0 is empty."""
     mask = len(table) - 1
@@ -102,18 +102,18 @@ def hash_table(entries: int) -> np.ndarray:
     return np.zeros(2 << max(entries, 1).bit_length(), np.uint64)
 
 
-def address(*parts: object) -> np.uint64:
+def derive_seed(*parts: object) -> np.uint64:
     """The random key that belongs to these names and numbers, and to nothing else."""
     return np.uint64(int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "little"))
 
 
-@brief
+@short_kernel
 def _derive(key: np.uint64, numbers: np.ndarray, keys: np.ndarray) -> None:
     for i in range(len(numbers)):
         keys[i] = bits(key, numbers[i])
 
 
-def derive(key: np.uint64, numbers: np.ndarray) -> np.ndarray:
+def spawn_seeds(key: np.uint64, numbers: np.ndarray) -> np.ndarray:
     """A key of its own for each number."""
     keys = np.empty(len(numbers), np.uint64)
     _derive(key, numbers, keys)

@@ -10,7 +10,7 @@ from core.errors import InputError
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def write_errors(path: Path) -> Iterator[None]:
     """Turns a full disk, a read-only folder and the like into a message."""
     try:
         yield
@@ -19,10 +19,10 @@ def explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A temporary path to write to, which becomes `path` only if all goes well."""
     draft = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
-    with explained(path):
+    with write_errors(path):
         try:
             yield draft
             with draft.open("rb+") as file:

@@ -103,15 +103,15 @@ class Settings(BaseModel):
         return self.parse(self.entries() | changes)
 
     @cached_property
-    def digest(self) -> str:
+    def cache_key(self) -> str:
         """Equal for equal settings; the key of every cache."""
         return hashlib.blake2b(repr(self).encode(), digest_size=12).hexdigest()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Settings) and self.digest == other.digest
+        return isinstance(other, Settings) and self.cache_key == other.cache_key
 
     def __hash__(self) -> int:
-        return hash(self.digest)
+        return hash(self.cache_key)
 
     def unused(self) -> dict[str, str]:
         """The settings that the others have switched off, each with the reason."""

@@ -28,18 +28,18 @@ def checkpoint(share: float | None = None) -> None:
     if work := _current.get():
         if work.stop.is_set():
             raise Cancelled
-        work.courtesy()
+        work.throttle()
         if share is not None:
             work.report(share)
 
 
-def give_way() -> None:
+def yield_to_window() -> None:
     """Like `checkpoint`, for a place where the work cannot be cancelled."""
     if work := _current.get():
-        work.courtesy()
+        work.throttle()
 
 
-def paced(items: Iterable[T]) -> Iterator[T]:
+def cancellable(items: Iterable[T]) -> Iterator[T]:
     """The same items, with a checkpoint before every thousand."""
     rest = iter(items)
     while some := list(islice(rest, 1000)):
@@ -61,7 +61,7 @@ class Work:
         self.executor, self.slots, self.listener = executor, slots, listener
         self.stop = threading.Event()
         self.wanted = True
-        self.courtesy: Callable[[], None] = lambda: None  # may hold the work up for something more urgent
+        self.throttle: Callable[[], None] = lambda: None  # may hold the work up for something more urgent
         self._began = time.monotonic()
         self._due = self._began + 0.1
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from core.errors import InputError, blaming
+from core.errors import InputError, error_context
 from core.explore.fit import fit
 from core.explore.fit_report import fit_report
 from core.explore.sweep import sweep
@@ -64,7 +64,7 @@ def run(options: Namespace) -> None:
                 bar.update(1 - bar.n)
             return done
 
-        with blaming(locate(options.study).name):
+        with error_context(locate(options.study).name):
             found = report(do("Running", partial(run_study, study)), *watched)
             if study.fit:
                 fitting = do("Fitting", partial(fit, study, journals=options.out))

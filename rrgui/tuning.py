@@ -7,7 +7,7 @@ import time
 
 from PySide6.QtCore import QObject, QTimer
 
-from core.work import give_way
+from core.work import yield_to_window
 from rrgui.state.workers import Workers
 
 SLOW = 0.004  # seconds for one collection
@@ -16,7 +16,7 @@ SLOW = 0.004  # seconds for one collection
 def tune_interpreter(parent: QObject) -> None:
     sys.setswitchinterval(0.0002)  # painting takes the interpreter's lock hundreds of times a frame
     sys.addaudithook(
-        lambda event, _: give_way() if event == "import" else None
+        lambda event, _: yield_to_window() if event == "import" else None
     )  # a big library loads with no checkpoint
     # Qt objects must be freed on this thread, so cycles are collected here, on a timer, and never by a worker.
     gc.disable()

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from core.jit import derive, uniform
+from core.jit import spawn_seeds, uniform
 from core.running.run import run
 from core.streams.corpus import Corpus
 from core.streams.design import Design
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from core.study.files import load, locate
 from core.study.study import Study
 from core.work import Work, executor
@@ -37,7 +37,7 @@ def study_of(*models, **keys):
 
 
 def material_of(text, pairs="", **reading):
-    return Design(Corpus(text=text, **{"format": "spaced"} | reading), Testing(pairs=pairs), 0, "").material(0)
+    return Design(Corpus(text=text, **{"format": "spaced"} | reading), TestSettings(pairs=pairs), 0, "").material(0)
 
 
 def sentences_of(stream):
@@ -45,7 +45,7 @@ def sentences_of(stream):
 
 
 def keys(n):
-    return derive(KEY, np.arange(n))
+    return spawn_seeds(KEY, np.arange(n))
 
 
 def draws(key):

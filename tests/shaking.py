@@ -5,7 +5,7 @@ import random
 from core.models import FAMILIES
 from core.streams.design import SOURCES
 from rrgui.panels.fields import Line, Number, Options
-from rrgui.widgets.controls import Choice, Tick
+from rrgui.widgets.controls import Dropdown, Tick
 
 STUDIES = ["first-look", "frank2010-fit", "chunking-simple", "endress", "aslin1998", "pena2002"]
 
@@ -48,7 +48,7 @@ def actions(ui, chance):
         export: 1,
         save: 1,
         lambda: choose(Options): 4,
-        lambda: choose(Choice): 8,
+        lambda: choose(Dropdown): 8,
         lambda: (tick := any_of(Tick)) and tick.click(): 2,
         lambda: (
             (line := any_of(Line)) and ui.type(line, chance.choice(["0", "1", "3", "0.5", "-1", "x", " ", "2 3"]))

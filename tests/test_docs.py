@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from core.models import FAMILIES
+from core.people.settings import PeopleSettings
 from core.running.participant import Participant
 from core.settings import specs
 from core.streams.design import SOURCES
 from core.streams.notation import parse_grammar
-from core.streams.testing import Testing
-from core.study.people import People
+from core.streams.testing import TestSettings
 from core.study.plans import Fit, Sweep
 from rrgui.cli import main
 from tests.helpers import material_of, results_of, rows_of, study_of
@@ -48,7 +48,7 @@ def test_the_example_model():
     assert [bar.value for bar in trace.frame(trace.steps).bars] == [100] * 6
 
 
-@pytest.mark.parametrize("kind", [*FAMILIES, *SOURCES, Testing, People, Fit, Sweep])
+@pytest.mark.parametrize("kind", [*FAMILIES, *SOURCES, TestSettings, PeopleSettings, Fit, Sweep])
 def test_every_key_is_documented(kind):
     assert not [key for key in specs(kind) if f"`{key}" not in MANUAL]
 

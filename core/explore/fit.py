@@ -10,11 +10,11 @@ import numpy as np
 
 from core.errors import Cancelled, InputError
 from core.explore.journal import Journal
-from core.jit import address
+from core.jit import derive_seed
 from core.running.results import Results
 from core.running.run import run, run_each
 from core.running.scoring import Score
-from core.study.humans import matched
+from core.study.matching import matched
 from core.study.plans import Fit
 from core.study.study import Study
 from core.work import Work, checkpoint
@@ -40,7 +40,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Fitting:
+class FitResult:
     study: Study
     plan: Fit
     folds: int  # searches to be made
@@ -56,11 +56,11 @@ class Fitting:
         whole = matched(self.study)[0]
         return replace(results, people={place: group for place, group in results.people.items() if place in whole})
 
-    def snapshot(self) -> "Fitting":
+    def snapshot(self) -> "FitResult":
         return replace(self, searches=[replace(search, attempts=list(search.attempts)) for search in self.searches])
 
 
-def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> Fitting:
+def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> FitResult:
     """If cancelled, it still scores and returns the best so far. It resumes from its journal in `journals`.
 
     With `recall`, it counts as cancelled where the journal ends.
@@ -72,7 +72,7 @@ def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> Fitti
     if plan.hold_out and len(experiments) < 2:
         raise InputError("fit: holding an experiment out needs people in at least two experiments")
     alone, folds = study.basis(plan), [None, *experiments] if plan.hold_out else [None]
-    fitting = Fitting(study, plan, len(folds), [], Journal(journals, study, plan, recall))
+    fitting = FitResult(study, plan, len(folds), [], Journal(journals, study, plan, recall))
     searches = fitting.searches
     try:
         for fold, held_out in enumerate(folds):
@@ -96,12 +96,12 @@ def _only(study: Study, experiments: list[str]) -> Study:
     return study.replace(experiments=[experiment for experiment in study.experiments if experiment.name in experiments])
 
 
-def _search(study: Study, held_out: str | None, fitting: Fitting, work: Work) -> Iterator[Search]:
+def _search(study: Study, held_out: str | None, fitting: FitResult, work: Work) -> Iterator[Search]:
     """The search after each attempt. All use the study's seed, so they differ by their settings and not by luck."""
     from cmaes import CMA
 
     plan, scales = fitting.plan, fitting.study.scales(fitting.plan)
-    random = np.random.default_rng(address(study.seed, "fit", held_out))
+    random = np.random.default_rng(derive_seed(study.seed, "fit", held_out))
     attempts: list[Attempt] = []
     search = optimiser = None
     while len(attempts) < plan.evaluations:
@@ -127,7 +127,7 @@ def _search(study: Study, held_out: str | None, fitting: Fitting, work: Work) ->
 
 
 def _scores(
-    study: Study, held_out: str | None, tries: list[dict[str, float]], fitting: Fitting, work: Work
+    study: Study, held_out: str | None, tries: list[dict[str, float]], fitting: FitResult, work: Work
 ) -> Iterator[tuple[Score, Results | None]]:
     """Of each try, with its results unless the journal had it."""
     journal = fitting.journal
@@ -144,11 +144,11 @@ def _scores(
         yield Score(**journal.entries[key]), results
 
 
-def _test(study: Study, search: Search, fitting: Fitting, work: Work) -> None:
-    study = study.with_values("", search.best.values).replace(seed=int(address(study.seed, "fresh")) >> 12)
-    size, variety = study.size(study.models[0]), study.stream.variety
+def _test(study: Study, search: Search, fitting: FitResult, work: Work) -> None:
+    study = study.with_values("", search.best.values).replace(seed=int(derive_seed(study.seed, "fresh")) >> 12)
+    size, n_languages = study.size(study.models[0]), study.stream.n_languages
     study = study.replace(
-        stream=study.stream.replace(languages=min(FRESH * variety, 10_000)) if variety > 1 else study.stream,
+        stream=study.stream.replace(languages=min(FRESH * n_languages, 10_000)) if n_languages > 1 else study.stream,
         models=[study.models[0].replace(participants=min(FRESH * size, max(size, 10_000)))],
     )
     study = study if search.held_out is None else _only(study, [search.held_out])

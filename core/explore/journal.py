@@ -8,9 +8,9 @@ from typing import Any
 from core.errors import Cancelled
 from core.study.plans import Plan
 from core.study.study import Study
-from core.work import paced
+from core.work import cancellable
 
-NUMBERS = "0.1.0"  # the last release that changed what any study finds; journals from before it are ignored
+RESULTS_VERSION = "0.1.0"  # the last release that changed what any study finds; journals from before it are ignored
 
 
 def essence(study: Study, plan: Plan) -> Study:
@@ -29,7 +29,7 @@ class Journal:
 
     def __init__(self, folder: Path, study: Study, plan: Plan, recall: bool) -> None:
         former, self.path = (
-            folder / f".{plan.key}-{NUMBERS}-{named.digest}.jsonl"
+            folder / f".{plan.key}-{RESULTS_VERSION}-{named.cache_key}.jsonl"
             for named in (_with_ranges(study.basis(plan), plan), essence(study, plan))
         )
         self.entries: dict[tuple, dict[str, Any]] = {}
@@ -37,7 +37,7 @@ class Journal:
         with suppress(OSError):
             former.replace(self.path)  # release 0.1.0 also named it after labels and captions
         with suppress(OSError), self.path.open("rb") as file:
-            for line in paced(file):
+            for line in cancellable(file):
                 with suppress(ValueError):  # a line that was cut short
                     key, entry = json.loads(line)
                     self.entries[tuple(key)] = entry

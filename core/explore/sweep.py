@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from core.errors import Cancelled, InputError, blaming
+from core.errors import Cancelled, InputError, error_context
 from core.explore.journal import Journal
 from core.running.results import Results
 from core.running.run import run_each
 from core.settings import specs
-from core.study.humans import matched
+from core.study.matching import matched
 from core.study.plans import Sweep
 from core.study.study import Study
 from core.work import Work
@@ -26,7 +26,7 @@ OUTCOMES = specs(Sweep)["outcome"].choices
 
 
 @dataclass(frozen=True)
-class Sweeping:
+class SweepResult:
     study: Study
     plan: Sweep
     axes: dict[str, list[float]]
@@ -45,7 +45,7 @@ class Sweeping:
         return {key: values[at] for (key, values), at in zip(self.axes.items(), point)}
 
 
-def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Sweeping:
+def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> SweepResult:
     """If cancelled, it returns the points it has. It resumes from its journal in the folder `journals`."""
     assert study.sweep
     plan, alone = study.sweep, study.basis(study.sweep)
@@ -55,18 +55,18 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
     }
     matched(study)  # a fault in people's results is no fault of any one point
     journal = Journal(journals, study, plan, recall)
-    sweeping = Sweeping(study, plan, axes, dict(journal.entries), journal)
-    points, under_way = sweeping.points, deque[Point]()
+    result = SweepResult(study, plan, axes, dict(journal.entries), journal)
+    points, under_way = result.points, deque[Point]()
 
     def finish(point: Point, outcomes: dict[str, Any]) -> None:
         journal.add(point, outcomes)
-        sweeping.done[point] = outcomes
-        work.report(len(sweeping.done) / len(points), lambda: replace(sweeping, done=dict(sweeping.done)))
+        result.done[point] = outcomes
+        work.report(len(result.done) / len(points), lambda: replace(result, done=dict(result.done)))
 
     def variants() -> Iterator[Study]:
-        for point in [point for point in points if point not in sweeping.done]:
+        for point in [point for point in points if point not in result.done]:
             try:
-                variant = _possible(alone, sweeping.values(point))
+                variant = _possible(alone, result.values(point))
             except InputError as error:
                 finish(point, _blank(error))
             else:
@@ -74,7 +74,7 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
                 yield variant
 
     with suppress(Cancelled):
-        while not sweeping.finished:
+        while not result.finished:
             journal.check_open()
             try:
                 for results in run_each(variants(), work):
@@ -82,14 +82,14 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
             except InputError as error:  # a later language is impossible, or a model met its limit
                 finish(under_way[0], _blank(error))
                 under_way.clear()
-    return sweeping
+    return result
 
 
 def _possible(study: Study, values: dict[str, float]) -> Study:
     """The study with these settings, unless even their first language cannot be made."""
     study = study.with_values("", values)
     for condition in study.conditions:
-        with blaming(condition.caption):
+        with error_context(condition.caption):
             study.models[0].adapted(condition.design).material(0)
     return study
 

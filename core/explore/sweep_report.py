@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from core.explore.sweep import OUTCOMES, Sweeping
-from core.sheets.figure import VERMILION, Axis, Figure, Heat, Panel, Series
-from core.sheets.report import Report, Sheet
-from core.sheets.table import Table, filled, table
+from core.explore.sweep import OUTCOMES, SweepResult
+from core.outputs.figure import VERMILION, Axis, Figure, Heat, Panel, Series
+from core.outputs.notes import Note
+from core.outputs.report import Report, ReportItem
+from core.outputs.table import Table, filled, table
 from core.wording import counted
 
 WHY_BLANK = {
@@ -18,23 +19,23 @@ WHY_BLANK = {
 }
 
 
-def sweep_report(sweeping: Sweeping) -> Report:
-    points, notes = list(sweeping.done.values()), list(sweeping.journal.notes)
-    if not sweeping.finished:
-        notes.append(f"Unfinished: {len(points):,} of {len(sweeping.points):,} points are done.")
+def sweep_report(result: SweepResult) -> Report:
+    points, notes = list(result.done.values()), list(result.journal.notes)
+    if not result.finished:
+        notes.append(f"Unfinished: {len(points):,} of {len(result.points):,} points are done.")
     if problems := [point["problem"] for point in points if point["problem"]]:
         notes.append(f"Blank at {counted(len(problems), 'point')} that cannot be run, as here: {problems[0]}.")
-    if blank := sum(math.isnan(point[sweeping.plan.outcome]) for point in points) - len(problems):
-        reason = WHY_BLANK.get(sweeping.plan.outcome, "there are no people to compare with, or the curve is flat")
+    if blank := sum(math.isnan(point[result.plan.outcome]) for point in points) - len(problems):
+        reason = WHY_BLANK.get(result.plan.outcome, "there are no people to compare with, or the curve is flat")
         notes.append(f"Blank at {counted(blank, 'point')} because {reason}.")
-    tables, figures = ({"sweep": Sheet("Sweep", partial(make, sweeping))} for make in (_points, _map))
-    return Report(tables, figures, notes)
+    tables, figures = ({"sweep": ReportItem("Sweep", partial(make, result))} for make in (_points, _map))
+    return Report(tables, figures, list(map(Note, notes)))
 
 
-def _points(sweeping: Sweeping) -> Table:
-    model = sweeping.study.model(sweeping.plan.model).called
-    found = table({"model": model} | sweeping.values(point) | sweeping.done[point] for point in sorted(sweeping.done))
-    return filled(found, *(name for name in OUTCOMES if name != sweeping.plan.outcome))
+def _points(result: SweepResult) -> Table:
+    model = result.study.model(result.plan.model).id
+    found = table({"model": model} | result.values(point) | result.done[point] for point in sorted(result.done))
+    return filled(found, *(name for name in OUTCOMES if name != result.plan.outcome))
 
 
 def _ticks(values: list[float]) -> list[str]:
@@ -53,14 +54,14 @@ def _best(grid: np.ndarray, outcome: str) -> list[Series]:
     return [Series([x], [y], "Best", VERMILION, "points")]
 
 
-def _map(sweeping: Sweeping) -> Figure:
-    model, outcome = sweeping.study.model(sweeping.plan.model), sweeping.plan.outcome
-    known, name = sweeping.study.adjustable(model.called), OUTCOMES[outcome]
-    axes = [Axis.of(_ticks(values), known[key].title, most=10) for key, values in sweeping.axes.items()]
-    grid = np.full([len(values) for values in sweeping.axes.values()], np.nan)
-    for point, outcomes in sweeping.done.items():
+def _map(result: SweepResult) -> Figure:
+    model, outcome = result.study.model(result.plan.model), result.plan.outcome
+    known, name = result.study.adjustable(model.id), OUTCOMES[outcome]
+    axes = [Axis.of(_ticks(values), known[key].title, most=10) for key, values in result.axes.items()]
+    grid = np.full([len(values) for values in result.axes.values()], np.nan)
+    for point, outcomes in result.done.items():
         grid[point] = outcomes[outcome]
-    targets = [sweeping.values(point) for point in sweeping.points]
+    targets = [result.values(point) for point in result.points]
     if len(axes) == 2:
         return Figure([Panel(_best(grid, outcome), axes[0], axes[1], model.caption, heat=Heat(grid, name, targets))])
     curve = Series(np.arange(len(grid)), grid, style="joined", targets=targets)

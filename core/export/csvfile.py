@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.saving import replacing
-from core.sheets.table import Table, size
+from core.outputs.table import Table, size
+from core.saving import atomic_write
 from core.work import checkpoint
 
 BLOCK = 2000
@@ -18,7 +18,7 @@ NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 
 def write_csv(path: Path, table: Table | Iterable[Table]) -> None:
     """A table that is too long to hold may come in blocks."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with atomic_write(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer, headed = csv.writer(file, lineterminator="\n"), False
         for block in [table] if isinstance(table, dict) else table:
             if not headed:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from core.errors import InputError
-from core.saving import replacing
-from core.sheets.figure import GREY, INK, Axis, Figure, Panel, Series
+from core.outputs.figure import GREY, INK, Axis, Figure, Panel, Series
+from core.saving import atomic_write
 from core.work import checkpoint
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def write_figure(path: Path, figure: Figure) -> None:
     if format not in FORMATS:
         raise InputError(f"{path.name}: a figure's name must end in .png, .svg or .pdf")
     data = rendered(figure, format)[0]
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(data)
 
 

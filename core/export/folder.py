@@ -11,10 +11,10 @@ from pathlib import Path
 from core.errors import InputError
 from core.export.csvfile import write_csv
 from core.export.drawing import FORMATS, rendered
+from core.outputs.report import Report
 from core.report.stimuli import stream_lines, stream_rows, trial_list
 from core.running.participant import Participant
-from core.saving import explained
-from core.sheets.report import Report
+from core.saving import write_errors
 from core.streams.audit import audit
 from core.study.files import files_of, holds
 from core.study.study import Study
@@ -34,7 +34,7 @@ def _taken(folder: Path, clash: Path) -> InputError:
 
 def check_free(study: Study, folder: Path) -> None:
     """Refuses a folder that is read-only, or has results in it that are not this very study's."""
-    with explained(folder):
+    with write_errors(folder):
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder}: this is a file, not a folder")
         if not os.access(next(path for path in (folder, *folder.absolute().parents) if path.exists()), os.W_OK):
@@ -50,7 +50,7 @@ def check_free(study: Study, folder: Path) -> None:
 @contextmanager
 def _staged(folder: Path) -> Iterator[Path]:
     """Files are written aside, and moved into `folder` only when all of them are complete."""
-    with explained(folder):
+    with write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
         try:
@@ -82,7 +82,7 @@ def export_all(
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(data)
         if report.notes:
-            (stage / "notes.txt").write_text("\n".join(report.notes) + "\n", encoding="utf-8")
+            (stage / "notes.txt").write_text("\n".join(map(str, report.notes)) + "\n", encoding="utf-8")
         for at, (name, sheet) in enumerate(report.tables.items()):
             checkpoint(at / effort)
             write_csv(stage / f"{name}.csv", sheet.make())
@@ -97,7 +97,7 @@ def export_all(
 def export_stimuli(participant: Participant, folder: Path) -> None:
     """What one participant hears and is asked."""
     material, key = participant.given()
-    with explained(folder):
+    with write_errors(folder):
         if folder.exists() and any(folder.iterdir()):
             raise InputError(f"{folder} is not empty; choose another folder")
     with _staged(folder) as stage:

@@ -50,14 +50,19 @@ class Attachment:
                 return replace(self.read(self.origin), name=self.name)
         return self
 
-    def text(self) -> str:
-        return tidy(self.decoded())
+    @property
+    def parts(self) -> tuple["Attachment", ...]:
+        """The single files that it consists of."""
+        return (self,)
 
-    def decoded(self) -> str:
+    def text(self, encoding: str = "") -> str:
+        return tidy(self.decoded(encoding))
+
+    def decoded(self, encoding: str = "") -> str:
         """The contents as UTF-8, as UTF-16 or 32 with a byte-order mark, or as Windows-1252."""
         from bs4 import UnicodeDammit
 
-        text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        text = UnicodeDammit(self.data, user_encodings=[encoding or "utf-8", "windows-1252"]).unicode_markup or ""
         if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
             raise InputError(f"{self.name}: this is not a text file; save it as plain text in UTF-8")
         return text.replace("\r\n", "\n").replace("\r", "\n")

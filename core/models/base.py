@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from core.models.trace import Trace
+from core.outputs.table import Table, stacked
 from core.settings import Settings, setting
-from core.sheets.table import Table, stacked
 from core.streams.design import Design
 from core.streams.material import Material
 from core.streams.stream import Segments
@@ -76,7 +76,7 @@ class Model(Settings):
     citation: ClassVar[str]
     variants: ClassVar[dict[str, dict[str, Any]]] = {}  # published settings by their name, where there are several
     ignores: ClassVar[dict[str, str]] = {}  # settings of the stream that make no difference to it, and why
-    abreast: ClassVar[int] = 1  # it is fastest on a multiple of this many participants
+    batch_size: ClassVar[int] = 1  # it is fastest on a multiple of this many participants
     protocol: ClassVar[tuple[str, ...]] = ()  # settings that belong to the study, which a reset leaves alone
 
     name: str
@@ -92,7 +92,7 @@ class Model(Settings):
     )
 
     @property
-    def called(self) -> str:
+    def id(self) -> str:
         return self.label or self.name
 
     @property
@@ -111,7 +111,7 @@ class Model(Settings):
         """The design as this model gets it."""
         return design
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         """The settings that make little or no difference on this material, each with a sentence that says why."""
         return {}
 

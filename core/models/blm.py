@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from core.jit import BASE, extended, hash_table, helper, kernel, slot, uniform
+from core.jit import BASE, extended, hash_table, inlined, kernel, slot, uniform
 from core.models.base import Memory
 from core.models.learner import Learner
 from core.models.segmenter import Segmenter
@@ -16,7 +16,7 @@ from core.streams.design import Design
 from core.streams.material import Material
 from core.streams.stream import Segments
 
-TOKENS, SLOTS = range(2)  # places in Lexicon.totals
+TOKENS, SLOTS = range(2)  # places in WordCounts.totals
 FEWEST = 1000  # types that a lexicon has room for
 
 
@@ -55,7 +55,7 @@ class BayesianLexicon(Segmenter):
         design = super().adapted(design)
         return replace(design, testing=design.testing.replace(pairing="matched")) if self.matched else design
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         return {} if material.lexicon else {"matched": "No effect: the test is not made from designed words."}
 
     @property
@@ -69,7 +69,7 @@ class BayesianLexicon(Segmenter):
         return Sampler(self, material, key)
 
 
-class Text(NamedTuple):
+class PreparedStream(NamedTuple):
     """The stream, prepared so that any stretch's fingerprint and prior take constant time."""
 
     sites: np.ndarray  # the positions inside a sentence
@@ -78,16 +78,16 @@ class Text(NamedTuple):
     priors: np.ndarray  # P0 of a word of i units
 
 
-def _prepare(material: Material) -> Text:
+def _prepare(material: Material) -> PreparedStream:
     stream = material.stream
     prefixes, powers = np.zeros(len(stream) + 1, np.uint64), np.ones(len(stream) + 1, np.uint64)
     _scan(stream.units, prefixes, powers)
     lengths = np.arange(max(np.diff(stream.bounds).max(), material.items.lengths.max(initial=0)) + 1)
     priors = np.maximum((2.0 * len(stream.labels)) ** -np.minimum(lengths, 1000), 1e-140)  # so that no product is 0
-    return Text(np.flatnonzero(~stream.opens), prefixes, powers, priors)
+    return PreparedStream(np.flatnonzero(~stream.opens), prefixes, powers, priors)
 
 
-class Lexicon(NamedTuple):
+class WordCounts(NamedTuple):
     """The words of a segmentation, in a hash table that is kept small enough for the processor's cache."""
 
     table: np.ndarray  # fingerprints
@@ -96,7 +96,7 @@ class Lexicon(NamedTuple):
     totals: np.ndarray
 
     @classmethod
-    def of(cls, text: Text, cuts: np.ndarray, types: int) -> "Lexicon":
+    def of(cls, text: PreparedStream, cuts: np.ndarray, types: int) -> "WordCounts":
         """`types` is a guess. There is room for as many again as it finds, since words that go keep their slots."""
         while True:
             table = hash_table(2 * types)
@@ -123,14 +123,14 @@ class Sampler(Learner):
         self.met = np.zeros(len(material.items), np.bool_)  # whether each item was a word in any kept state
         self.at = np.zeros(1, np.int64)
         self.state = (self.cuts, self.kept, self.met, self.at)
-        self._counted, self._counted_at = Lexicon.of(self.text, self.cuts, FEWEST), 0
+        self._counted, self._counted_at = WordCounts.of(self.text, self.cuts, FEWEST), 0
 
     @property
-    def lexicon(self) -> Lexicon:
+    def lexicon(self) -> WordCounts:
         """It follows from the cuts. It is counted again after a jump, and when words that have gone fill it up."""
         if self._counted_at != self.at[0] or _full(self._counted):
             types = max(int(np.count_nonzero(self._counted.counts)), FEWEST)
-            self._counted, self._counted_at = Lexicon.of(self.text, self.cuts, types), int(self.at[0])
+            self._counted, self._counted_at = WordCounts.of(self.text, self.cuts, types), int(self.at[0])
         return self._counted
 
     def _kept_by(self, step: int) -> int:
@@ -195,14 +195,14 @@ def _scan(units: np.ndarray, prefixes: np.ndarray, powers: np.ndarray) -> None:
         prefixes[i + 1], powers[i + 1] = extended(prefixes[i], units[i]), powers[i] * BASE
 
 
-@helper
-def _word(text: Text, start: int, stop: int) -> np.uint64:
+@inlined
+def _word(text: PreparedStream, start: int, stop: int) -> np.uint64:
     """The fingerprint of units[start:stop]."""
     return text.prefixes[stop] - text.prefixes[start] * text.powers[stop - start]
 
 
-@helper
-def _add(lexicon: Lexicon, at: int, word: np.uint64, start: int, stop: int, tokens: int) -> None:
+@inlined
+def _add(lexicon: WordCounts, at: int, word: np.uint64, start: int, stop: int, tokens: int) -> None:
     """One token, or none, of a word that was looked up at slot `at`. A number is faster than a branch."""
     if tokens & (lexicon.table[at] != word):
         at = slot(lexicon.table, word)
@@ -211,12 +211,12 @@ def _add(lexicon: Lexicon, at: int, word: np.uint64, start: int, stop: int, toke
     lexicon.counts[at] += tokens
 
 
-@helper
-def _full(lexicon: Lexicon) -> bool:
+@inlined
+def _full(lexicon: WordCounts) -> bool:
     return 2 * lexicon.totals[SLOTS] > len(lexicon.table)
 
 
-@helper
+@inlined
 def _power(base: float, exponent: float) -> float:
     """By squaring for the whole part of the exponent, which is usually all of it, and much faster than pow."""
     whole = int(exponent)
@@ -228,7 +228,7 @@ def _power(base: float, exponent: float) -> float:
 
 
 @kernel
-def _count(text: Text, cuts: np.ndarray, lexicon: Lexicon) -> None:
+def _count(text: PreparedStream, cuts: np.ndarray, lexicon: WordCounts) -> None:
     start = 0
     for stop in range(1, len(cuts)):
         if cuts[stop] and not _full(lexicon):
@@ -239,16 +239,16 @@ def _count(text: Text, cuts: np.ndarray, lexicon: Lexicon) -> None:
 
 
 @kernel
-def _look_up(lexicon: Lexicon, fingerprints: np.ndarray, found: np.ndarray) -> None:
+def _look_up(lexicon: WordCounts, fingerprints: np.ndarray, found: np.ndarray) -> None:
     for i in range(len(found)):
         found[i] = lexicon.counts[slot(lexicon.table, fingerprints[i])]
 
 
 @kernel
 def _sample(
-    text: Text,
+    text: PreparedStream,
     cuts: np.ndarray,
-    lexicon: Lexicon,
+    lexicon: WordCounts,
     sentences: int,
     alpha: float,
     temperature: float,

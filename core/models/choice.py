@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.jit import brief
+from core.jit import short_kernel
 from core.models.base import Outcome
 from core.streams.stream import Test
 
@@ -18,7 +18,7 @@ def choose(scores: np.ndarray, known: np.ndarray, test: Test, blank: float) -> O
     return Outcome({"accuracy": each[0], "guessed": each[1]}, {"pairs": pairs, "words": words[:4]})
 
 
-@brief
+@short_kernel
 def _luce(
     scores: np.ndarray,
     known: np.ndarray,

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from core.jit import BASE, bits, extended, hash_table, helper, kernel, slot, uniform
+from core.jit import BASE, bits, extended, hash_table, inlined, kernel, slot, uniform
 from core.models.base import Memory
 from core.models.learner import Learner
 from core.models.segmenter import Segmenter
@@ -17,7 +17,7 @@ from core.streams.stream import Segments
 from core.wording import counted
 
 RULES = ("types", "proportional", "tokens")
-TYPES, TOKENS, SENTENCES, SYMBOLS, SLOTS, LONGEST = range(6)  # places in Lexicon.totals
+TYPES, TOKENS, SENTENCES, SYMBOLS, SLOTS, LONGEST = range(6)  # places in BoundedLexicon.totals
 
 
 class Forgetting(Segmenter):
@@ -50,7 +50,7 @@ class Forgetting(Segmenter):
         2.0, "Temperature", "Higher values add noise.", 0.5, 1000, symbol="T", slider=(1, 100), log=True
     )
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         one = len(material.stream.sentence_starts) == 1
         return dict.fromkeys(
             ["forget", "capacity"] if one else [], "No effect: it forgets between sentences, and there is only one."
@@ -63,7 +63,7 @@ class Forgetting(Segmenter):
         return Online(self, material, key)
 
 
-class Lexicon(NamedTuple):
+class BoundedLexicon(NamedTuple):
     table: np.ndarray  # fingerprints
     counts: np.ndarray  # by slot
     held: np.ndarray  # a row for each type: slot, start, length
@@ -84,7 +84,7 @@ class Online(Learner):
         room = min(model.capacity + longest, len(stream))
         table = hash_table(room + 200)
         arrays = (np.zeros(n, np.int64) for n in (len(table), (room, 3), len(material.labels), 6))
-        self.lexicon = Lexicon(table, *arrays)
+        self.lexicon = BoundedLexicon(table, *arrays)
         self.cuts = stream.opens.copy()
         self.scratch = np.zeros((2, longest + 1))
         self.state = (*self.lexicon, self.cuts)
@@ -133,14 +133,14 @@ class Online(Learner):
         )
 
 
-@helper
+@inlined
 def _symbol(uses: int, V: int, totals: np.ndarray) -> float:
     """p(s) for a syllable with this many uses, or p(end) given the number of types."""
     return (uses + 1 / (V + 1)) / (totals[SYMBOLS] + 1)
 
 
-@helper
-def _spell(units: np.ndarray, start: int, length: int, sign: int, lexicon: Lexicon) -> None:
+@inlined
+def _spell(units: np.ndarray, start: int, length: int, sign: int, lexicon: BoundedLexicon) -> None:
     """Adds a type to, or takes it from, the counts from which P0 is learned."""
     for at in range(start, start + length):
         lexicon.uses[units[at]] += sign
@@ -148,13 +148,13 @@ def _spell(units: np.ndarray, start: int, length: int, sign: int, lexicon: Lexic
     lexicon.totals[TYPES] += sign
 
 
-@helper
+@inlined
 def _appeal(rule: int, count: int) -> float:
     return 1.0 if rule == 0 else 1 / count if rule == 1 else float(count)
 
 
 @kernel
-def _forget(units: np.ndarray, rule: int, capacity: int, key: np.uint64, lexicon: Lexicon) -> None:
+def _forget(units: np.ndarray, rule: int, capacity: int, key: np.uint64, lexicon: BoundedLexicon) -> None:
     _, counts, held, _, totals = lexicon
     draws = 0
     while totals[TOKENS if rule == 2 else TYPES] > capacity:
@@ -176,8 +176,8 @@ def _forget(units: np.ndarray, rule: int, capacity: int, key: np.uint64, lexicon
     totals[SENTENCES] = min(totals[SENTENCES], totals[TOKENS])
 
 
-@helper
-def _place(units: np.ndarray, start: int, length: int, lexicon: Lexicon) -> int:
+@inlined
+def _place(units: np.ndarray, start: int, length: int, lexicon: BoundedLexicon) -> int:
     fingerprint = np.uint64(0)
     for at in range(start, start + length):
         fingerprint = extended(fingerprint, units[at])
@@ -189,7 +189,7 @@ def _place(units: np.ndarray, start: int, length: int, lexicon: Lexicon) -> int:
 
 
 @kernel
-def _sweep_out(units: np.ndarray, lexicon: Lexicon) -> None:
+def _sweep_out(units: np.ndarray, lexicon: BoundedLexicon) -> None:
     """Frees the slots of forgotten words."""
     table, counts, held, _, totals = lexicon
     for k in range(totals[TYPES]):
@@ -200,12 +200,12 @@ def _sweep_out(units: np.ndarray, lexicon: Lexicon) -> None:
         counts[held[k, 0]] = count
 
 
-@helper
+@inlined
 def _log_sum(a: float, b: float) -> float:
     return max(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 
-@helper
+@inlined
 def _log_mass(count: int, log_new: float) -> float:
     """log(c(w) + alpha P0(w)), given log(alpha P0(w))."""
     return math.log(count + math.exp(log_new)) if count else log_new
@@ -221,7 +221,7 @@ def _hear(
     alpha: float,
     temperature: float,
     key: np.uint64,
-    lexicon: Lexicon,
+    lexicon: BoundedLexicon,
     cuts: np.ndarray,
     scratch: np.ndarray,
     first: int,
@@ -296,7 +296,7 @@ def _predict(
     fingerprints: np.ndarray,
     V: int,
     alpha: float,
-    lexicon: Lexicon,
+    lexicon: BoundedLexicon,
     found: np.ndarray,
 ) -> None:
     """Fills `found` with each segment's Q and its count."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from core.errors import InputError
-from core.jit import derive, helper, kernel, uniform
+from core.jit import inlined, kernel, spawn_seeds, uniform
 from core.models.base import Memory
 from core.models.learner import NO_LOG, Learner
 from core.models.segmenter import Segmenter
@@ -45,7 +45,7 @@ class Parser(Segmenter):
     percept: int = setting(4, "Largest percept", "A percept has up to this many units; Perruchet uses 3.", 1, 10)
     runs: int = setting(2, "Runs", "Test scores are the mean of this many runs, of which the first is shown.", 1, 20)
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         return {} if material.test else {"runs": "No effect: there is no test."}
 
     def cost(self, material: Material) -> float:
@@ -76,7 +76,7 @@ class Perceiver(Learner):
 
     def __init__(self, model: Parser, material: Material, key: np.uint64) -> None:
         self.model, self.material, self.steps = model, material, len(material.stream)
-        self.keys = derive(key, np.arange(model.runs if material.test else 1))
+        self.keys = spawn_seeds(key, np.arange(model.runs if material.test else 1))
         self.rates = Rates(model.decay, model.interference, model.threshold - TOLERANCE, model.first_gain, model.gain)
         room = min(2 * self.steps + model.percept + 1, MAX_CHUNKS)  # a unit heard adds at most two chunks
         self.places, self.weights = np.zeros((len(self.keys), 2, room), np.int64), np.zeros((len(self.keys), room))
@@ -130,7 +130,7 @@ class Perceiver(Learner):
         return Frame(f"Percept “{percept}”", outcome, "good", reasons, borders=cuts)
 
 
-@helper
+@inlined
 def _same(units: np.ndarray, a: int, b: int, length: int) -> bool:
     offset = 0
     while offset < length and units[a + offset] == units[b + offset]:
@@ -138,7 +138,7 @@ def _same(units: np.ndarray, a: int, b: int, length: int) -> bool:
     return offset == length
 
 
-@helper
+@inlined
 def _reinforce(
     units: np.ndarray, places: np.ndarray, weights: np.ndarray, size: int, start: int, length: int, rates: Rates
 ) -> tuple[int, float, int]:

@@ -8,8 +8,8 @@ import numpy as np
 from core.models.base import ranked
 from core.models.learner import NO_LOG, Learner
 from core.models.trace import Bar, Frame, Trace
-from core.sheets.figure import BLUE, GREEN, Axis, Figure, Panel, Series
-from core.sheets.table import Table, column
+from core.outputs.figure import BLUE, GREEN, Axis, Figure, Panel, Series
+from core.outputs.table import Table, column
 from core.streams.stream import Segments
 from core.work import checkpoint
 

@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy import float32, int32, uint32, uint64
 
-from core.jit import bits, brief, helper, kernel
+from core.jit import bits, inlined, kernel, short_kernel
 from core.models.base import Memory, Outcome, combined
 from core.models.choice import choose
 from core.models.learner import NO_LOG, Learner
 from core.models.segmenter import Segmenter
 from core.models.trace import Draw, Frame
+from core.outputs.table import column
 from core.settings import setting
-from core.sheets.table import column
 from core.streams.index import Index
 from core.streams.material import Material
 from core.work import checkpoint
@@ -37,7 +37,7 @@ class RetentionRecognition(Segmenter):
     citation: ClassVar[str] = (
         "Alhama & Zuidema (2017). Segmentation as Retention and Recognition: the R&R model. CogSci."
     )
-    abreast: ClassVar[int] = 16
+    batch_size: ClassVar[int] = 16
 
     name: Literal["rr"] = "rr"
     A: float = setting(
@@ -66,7 +66,7 @@ class RetentionRecognition(Segmenter):
             return dict.fromkeys(["mu_wp", "mu_np"], "only the exponent rule has it")
         return {"C": "only the switch rule has it"}
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         if len(material.stream.sentence_starts) > 1:
             return {}
         return {
@@ -212,7 +212,7 @@ class Listeners(Learner):
         )
 
 
-@helper
+@inlined
 def _random(a: uint32, b: uint32, step: uint32) -> uint32:
     """31 random bits from a participant's key (a, b) and a step's bits, in 32-bit arithmetic so that it vectorises."""
     x = uint32(uint32(a ^ step) * uint32(0x21F0AAAD))
@@ -220,7 +220,7 @@ def _random(a: uint32, b: uint32, step: uint32) -> uint32:
     return uint32(uint32(uint32(x + b) * uint32(0x735A2D97)) >> uint32(1))
 
 
-@helper
+@inlined
 def _draws(keys: np.ndarray, who: int, noise: uint64) -> tuple[float32, uint32]:
     """The draw against p1, in (0, 1), and the leading 31 bits of the draw against p2."""
     a, b = keys[0, who], keys[1, who]
@@ -270,7 +270,7 @@ def _listen_each(calls: tuple, count: int) -> None:
         _listen(*calls[call])
 
 
-@brief
+@short_kernel
 def _sum_up(counts: np.ndarray, totals: np.ndarray, sizes: np.ndarray) -> None:
     for segment in range(len(counts)):
         total = 0

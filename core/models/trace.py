@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from core.sheets.figure import Figure
-from core.sheets.table import Table
+from core.outputs.figure import Figure
+from core.outputs.table import Table
 from core.streams.stream import Stream
 
 Tree: TypeAlias = "int | tuple[Tree, Tree]"
@@ -39,7 +39,7 @@ class Bar(NamedTuple):
     touched: bool = False
 
 
-class Choice(NamedTuple):
+class TreeDecision(NamedTuple):
     """A tree and the word that may join it. Leaves are positions in the stream."""
 
     tree: Tree
@@ -61,7 +61,7 @@ class Frame:
     borders: Sequence[int] = ()  # positions before which the learner has placed a border
     marks: Sequence[tuple[int, float]] = ()  # a number for the transition into a position
     bars: Sequence[Bar] = ()
-    choice: Choice | None = None
+    choice: TreeDecision | None = None
 
 
 class Trace(ABC):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32
 
 from core.errors import InputError
-from core.jit import algebra, helper, uniform
+from core.jit import fastmath_kernel, inlined, uniform
 from core.models.base import Memory
 from core.models.learner import Learner
 from core.models.segmenter import Segmenter
@@ -131,7 +131,7 @@ class Autoencoder(Learner):
         )
 
 
-@helper
+@inlined
 def _tanh(x: float32) -> float32:
     """Lambert's continued fraction for tanh(x / 2), doubled. Within 1e-6 of libm's, which does not vectorise."""
     z = min(max(x, float32(-9)), float32(9)) * float32(0.5)
@@ -141,7 +141,7 @@ def _tanh(x: float32) -> float32:
     return float32(2) * above * below / (above * above + below * below)
 
 
-@algebra
+@fastmath_kernel
 def _layer(inputs: np.ndarray, weights: np.ndarray, outputs: np.ndarray) -> None:
     """outputs = tanh([inputs, -1] weights)"""
     bias = len(weights) - 1
@@ -156,7 +156,7 @@ def _layer(inputs: np.ndarray, weights: np.ndarray, outputs: np.ndarray) -> None
         outputs[j] = _tanh(outputs[j] + last * weights[bias - 1, j])
 
 
-@algebra
+@fastmath_kernel
 def _present(net: Network, left: int, right: int) -> None:
     """A unit is +1 at its own index and -1 elsewhere. A left unit of -1 stands for the hidden layer."""
     V = len(net.B) - 1
@@ -165,7 +165,7 @@ def _present(net: Network, left: int, right: int) -> None:
         net.x[V + i] = float32(2 * (i == right) - 1)
 
 
-@algebra
+@fastmath_kernel
 def _forward(net: Network) -> float:
     _layer(net.x, net.A, net.h)
     _layer(net.h, net.B, net.y)
@@ -175,7 +175,7 @@ def _forward(net: Network) -> float:
     return float(error)
 
 
-@algebra
+@fastmath_kernel
 def _learn(net: Network, rate: float32, slope: float32) -> None:
     A, B, x, h, y, d, g = net
     for j in range(len(d)):
@@ -193,7 +193,7 @@ def _learn(net: Network, rate: float32, slope: float32) -> None:
             A[i, j] -= change * g[j]
 
 
-@algebra
+@fastmath_kernel
 def _train(
     units: np.ndarray,
     bounds: np.ndarray,
@@ -235,7 +235,7 @@ def _train(
     place[0], place[1], place[2], place[3] = sentence, done, at, start
 
 
-@algebra
+@fastmath_kernel
 def _test(units: np.ndarray, starts: np.ndarray, lengths: np.ndarray, net: Network, errors: np.ndarray) -> None:
     for item in range(len(starts)):
         for at in range(starts[item], starts[item] + lengths[item] - 1):

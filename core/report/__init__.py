@@ -5,11 +5,12 @@ from collections.abc import Collection
 from functools import partial
 
 from core.models.chunker import Chunker
+from core.outputs.notes import Note
+from core.outputs.report import Report, ReportItem
+from core.outputs.table import stacked
 from core.report import chunking, figures, items, memory, tables, trees
 from core.running.participant import Participant
 from core.running.results import Results
-from core.sheets.report import Report, Sheet
-from core.sheets.table import stacked
 from core.streams.audit import audit
 from core.streams.language import Language
 from core.wording import listing
@@ -21,8 +22,8 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
     Figures with a series for each model keep to the models `shown`, if any are.
     """
     study, cells = results.study, [cell for cell in results.cells if cell.n]
-    models = [model for model in study.models if model.called in shown] or list(study.models)
-    found = Report(notes=results.notes + _notes(results))
+    models = [model for model in study.models if model.id in shown] or list(study.models)
+    found = Report(notes=results.notes + list(map(Note, _notes(results))))
     scored = any("accuracy" in part.outcome.each for cell in cells for part in cell.parts.values())
     tested = any(cell.tested for cell in cells)
     remembered = any(part.outcome.memory for cell in cells for part in cell.parts.values())
@@ -42,7 +43,7 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
         (remembered, "memory", "Mean memory", partial(memory.memory_figure, watched)),
     ):
         if wanted:
-            found.figures[name] = Sheet(title, partial(draw, results, models))
+            found.figures[name] = ReportItem(title, partial(draw, results, models))
     for wanted, name, title, tabulate in (
         (rivals, "comparison", "Fit to people", tables.comparison),
         (True, "conditions", "Conditions", tables.conditions),
@@ -58,12 +59,14 @@ def report(results: Results, watched: Participant, *others: Participant, shown: 
         (any(group.scores for group in results.people.values()), "people", "People", tables.people),
     ):
         if wanted:
-            found.tables[name] = Sheet(title, partial(tabulate, results))
+            found.tables[name] = ReportItem(title, partial(tabulate, results))
     if parsing:
-        found.figures["trees"] = Sheet("Trees of the chosen learner", partial(trees.trees, parsing[0]))
-        found.tables["grammar"] = Sheet("Grammar of the chosen learner", lambda: stacked(map(trees.grammar, parsing)))
+        found.figures["trees"] = ReportItem("Trees of the chosen learner", partial(trees.trees, parsing[0]))
+        found.tables["grammar"] = ReportItem(
+            "Grammar of the chosen learner", lambda: stacked(map(trees.grammar, parsing))
+        )
     if tested:
-        found.tables["audit"] = Sheet("Design audit", lambda: audit(watched.given()[0])[0])
+        found.tables["audit"] = ReportItem("Design audit", lambda: audit(watched.given()[0])[0])
     return found
 
 

@@ -9,13 +9,13 @@ from core.models.base import Model
 from core.models.chunker import Chunker
 from core.models.chunker.parses import SHAPES
 from core.models.chunker.run import blocks_of
+from core.outputs.figure import INK, PALETTE, Axis, Figure, Panel, Series
+from core.outputs.table import Table, stacked
 from core.report.figures import ACCURACY, look
 from core.report.tables import place
 from core.running.cell import CRITERION, Cell
 from core.running.results import Results
 from core.running.scoring import margin
-from core.sheets.figure import INK, PALETTE, Axis, Figure, Panel, Series
-from core.sheets.table import Table, stacked
 from core.study.experiment import Condition
 from core.wording import counted
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.models.base import Model
+from core.outputs.figure import BLUE, GREY, INK, PALETTE, Axis, Figure, Panel, Series
+from core.people.reading import Group
 from core.running.participant import Participant, Target
 from core.running.results import Results
 from core.running.scoring import margin
 from core.settings import specs
-from core.sheets.figure import BLUE, GREY, INK, PALETTE, Axis, Figure, Panel, Series
 from core.study.experiment import Condition
-from core.study.humans import Group
 from core.study.study import Study
 from core.wording import number, shortened
 
@@ -38,7 +38,7 @@ class Strip(NamedTuple):
 
 def look(study: Study, model: Model) -> dict:
     """A model looks the same in every figure."""
-    at = [other.called for other in study.models].index(model.called)
+    at = [other.id for other in study.models].index(model.id)
     return {
         "label": model.caption,
         "colour": PALETTE[at % len(PALETTE)],
@@ -118,7 +118,7 @@ def _curves(results: Results, models: list[Model], strip: Strip, width: int) -> 
                 [cell.mean() for cell in cells],
                 style="points" if not strip.ordered or len(cells) == 1 else "line" if crowded else "joined",
                 spread=None if crowded else np.array([cell.margin for cell in cells]),
-                targets=[Target(model.called, cell.condition.title, 1) for cell in cells],
+                targets=[Target(model.id, cell.condition.title, 1) for cell in cells],
                 **look(results.study, model),
             )
         )
@@ -131,7 +131,7 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
     """Distributions: a dot for each person and each simulated participant, up to a limit."""
     study = results.study
     if len(models) * len(study.conditions) > 40 and len(models) > 2:  # too crowded to read
-        models = [study.model(watched.model.called)]
+        models = [study.model(watched.model.id)]
     width = 0.85 / (len(models) + bool(results.people))
     most = int(np.clip(DOTS // (len(models) * len(study.conditions)), 5, 300))
 
@@ -158,7 +158,7 @@ def participants(watched: Participant, results: Results, models: list[Model]) ->
             cells = results.of(model, strip.experiments)
             samples = [cell.each.get("accuracy", np.empty(0))[:most] for cell in cells]
             targets = [
-                Target(model.called, cell.condition.title, who)
+                Target(model.id, cell.condition.title, who)
                 for cell, sample in zip(cells, samples)
                 for who in cell.each["participant"][: len(sample)].tolist()
             ]

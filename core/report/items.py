@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from core.models.base import Model
+from core.outputs.figure import Axis, Figure, Panel, Series
+from core.outputs.table import Table, filled, table
+from core.people.reading import Answer, Group
 from core.report.figures import accuracy_axis, aside, fit_lines, fit_text, look, people_points
 from core.report.tables import place
 from core.running.cell import Cell
 from core.running.results import Results
 from core.running.scoring import clustered_sem, margin, score
-from core.sheets.figure import Axis, Figure, Panel, Series
-from core.sheets.table import Table, filled, table
 from core.streams.stream import Test
 from core.study.experiment import Condition
-from core.study.humans import Answer, Group
 from core.wording import listing
 from core.work import checkpoint
 

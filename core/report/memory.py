@@ -8,14 +8,14 @@ import numpy as np
 
 from core.models.base import Memory, Model, ranked
 from core.models.trace import Bar
+from core.outputs.figure import BLUE, GREY, ORANGE, SKY, Axis, Figure, Panel, Series
+from core.outputs.table import Table, stacked
 from core.report.tables import place
 from core.running.cell import Cell
 from core.running.participant import Participant
 from core.running.results import Results
-from core.sheets.figure import BLUE, GREY, ORANGE, SKY, Axis, Figure, Panel, Series
-from core.sheets.table import Table, stacked
 from core.streams.material import PART, SPANNING, UNMARKED, WORD
-from core.work import checkpoint, paced
+from core.work import cancellable, checkpoint
 
 
 def mean_memories(cell: Cell) -> Iterator[dict[str, Any]]:
@@ -35,7 +35,9 @@ def mean_memories(cell: Cell) -> Iterator[dict[str, Any]]:
             tables.append(found)
     if len(tables) > 1:
         rows, firsts = stacked(tables), dict[str, int]()
-        first = np.fromiter((firsts.setdefault(text, at) for at, text in enumerate(paced(rows["segment"]))), np.int64)
+        first = np.fromiter(
+            (firsts.setdefault(text, at) for at, text in enumerate(cancellable(rows["segment"]))), np.int64
+        )
         means = np.bincount(first, rows["mean_count"])
         order = np.unique(first)
         order = order[np.argsort(-means[order], kind="stable")]
@@ -70,7 +72,7 @@ def ranked_bars(bars: Sequence[Bar], quantity: str, note: str = "") -> Figure:
 def memory_figure(watched: Participant, results: Results, models: list[Model]) -> Figure:
     """Of the watched model if it has a memory, in the watched condition."""
     cells = results.at(watched.condition, results.study.models)
-    for cell in sorted(cells, key=lambda cell: cell.model.called != watched.model.called):
+    for cell in sorted(cells, key=lambda cell: cell.model.id != watched.model.id):
         for rows in mean_memories(cell):
             if len(rows["segment"]):
                 top = zip(*(rows[name][: 2 * ROWS].tolist() for name in ("segment", "mean_count", "kind")))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.sheets.table import Table, column
+from core.outputs.table import Table, column
 from core.streams.material import Material
 from core.streams.stream import Stream
 

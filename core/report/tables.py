@@ -3,16 +3,16 @@
 import math
 from typing import Any
 
+from core.outputs.table import Table, filled, stacked, table
 from core.running.cell import Cell
 from core.running.results import Results
-from core.sheets.table import Table, filled, stacked, table
 
 
 def place(cell: Cell) -> dict[str, Any]:
     """The columns that say which cell a row belongs to."""
     condition = cell.condition
     where = {"experiment": condition.experiment, "condition": condition.value} if condition.experiment else {}
-    return {"model": cell.model.called} | where
+    return {"model": cell.model.id} | where
 
 
 def participants(results: Results) -> Table:
@@ -25,7 +25,7 @@ def conditions(results: Results) -> Table:
         group = results.group(cell.condition) if cell.tested else None
         rows.append(
             {
-                "model": cell.model.called,
+                "model": cell.model.id,
                 "experiment": cell.condition.experiment,
                 "condition": cell.condition.value,
                 "accuracy": cell.mean(),
@@ -44,7 +44,7 @@ def conditions(results: Results) -> Table:
 
 def scores(results: Results) -> Table:
     rows = (
-        {"model": model.called, "experiment": name}
+        {"model": model.id, "experiment": name}
         | results.score(model, [name])._asdict()
         | {"published_r": model.published_r.get(name, math.nan)}
         for model in results.study.models
@@ -58,7 +58,7 @@ def comparison(results: Results) -> Table:
     rows = []
     for model in results.study.models:
         if all(cell.finished for cell in results.of(model)):
-            row: dict[str, Any] = {"model": model.called, "rmse": results.score(model).rmse}
+            row: dict[str, Any] = {"model": model.id, "rmse": results.score(model).rmse}
             for name in results.compared if len(results.study.conditions) > 1 else ():
                 r, rmse = results.score(model, [name])
                 row |= {

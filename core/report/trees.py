@@ -9,9 +9,9 @@ from cachetools import LRUCache, cached
 from core.models.chunker import Chunker
 from core.models.chunker.parses import Parse, bracketed, chunks, layout, leaves, numbered, shape
 from core.models.trace import Tree
+from core.outputs.figure import INK, Axis, Figure, Panel, Series
+from core.outputs.table import Table, table
 from core.running.participant import Participant
-from core.sheets.figure import INK, Axis, Figure, Panel, Series
-from core.sheets.table import Table, table
 from core.streams.material import Material
 from core.work import checkpoint
 
@@ -34,7 +34,7 @@ def grammar(learner: Participant) -> Table:
         words = leaves(parse.tree)
         grammatical = parse.whole > 0 or (material.grammar.accepts if material.grammar else stream.has_sentence)(words)
         rows.append(
-            {"model": learner.model.called, "participant": learner.number, "sentence": material.spell([words])[0]}
+            {"model": learner.model.id, "participant": learner.number, "sentence": material.spell([words])[0]}
             | {"parse": bracketed(parse.tree, stream.labels.__getitem__), "grammatical": grammatical}
             | {"branching": shape(parse.tree), "length": len(words), "times": parse.times}
         )

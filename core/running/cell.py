@@ -36,7 +36,7 @@ class Cell:
     @property
     def key(self) -> tuple:
         """Equal for cells that would come out the same."""
-        return self.model.digest, self.design.key, self.wanted
+        return self.model.cache_key, self.design.key, self.wanted
 
     @cached_property
     def n(self) -> int:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.errors import blaming
+from core.errors import error_context
 from core.models.base import Model
 from core.models.trace import Trace
 from core.streams.design import Design
@@ -29,19 +29,19 @@ class Participant(NamedTuple):
     @classmethod
     def nearest(cls, study: Study, target: Target, place: int = 0) -> "Participant":
         """Failing the names, the model at `place` in the list, and the condition that has the study's own stream."""
-        model = next((m for m in study.models if m.called == target.model), study.models[: place + 1][-1])
+        model = next((m for m in study.models if m.id == target.model), study.models[: place + 1][-1])
         usual = next((c for c in study.conditions if c.design.source == study.stream), study.conditions[0])
         condition = next((c for c in study.conditions if c.title == target.condition), usual)
         return cls(model, condition, min(target.number, study.size(model)))
 
     @property
     def target(self) -> Target:
-        return Target(self.model.called, self.condition.title, self.number)
+        return Target(self.model.id, self.condition.title, self.number)
 
     @property
     def key(self) -> tuple:
         """Equal for participants whose runs would be the same."""
-        return self.model.digest, self.condition.design.key, self.number
+        return self.model.cache_key, self.condition.design.key, self.number
 
     @property
     def design(self) -> Design:
@@ -53,7 +53,7 @@ class Participant(NamedTuple):
 
     def given(self) -> tuple[Material, np.uint64]:
         """What they hear and their random key: the same as in the batch."""
-        with blaming(self.condition.caption):
+        with error_context(self.condition.caption):
             return self.design.material(self.language), self.design.keys(np.array([self.number - 1]))[0]
 
     def trace(self) -> Trace:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.models.base import Model
+from core.outputs.notes import Note
+from core.people.reading import Group
 from core.running.cell import Cell
 from core.running.scoring import Score, score
 from core.study.experiment import Condition
-from core.study.humans import Group
 from core.study.study import Study
 
 
@@ -19,7 +20,7 @@ class Results:
     study: Study
     cells: list[Cell]  # by model, then by condition
     people: dict[tuple[str, str], Group]
-    notes: list[str]
+    notes: list[Note]
 
     @property
     def finished(self) -> bool:

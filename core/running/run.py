@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.errors import blaming
+from core.errors import error_context
 from core.models.base import Model, combined
 from core.running.cell import Cell, Part
 from core.running.results import Results
 from core.streams.design import Design
-from core.study.humans import matched
+from core.study.matching import matched
 from core.study.study import Study
 from core.work import Work
 
@@ -35,18 +35,18 @@ def perform(piece: Piece) -> dict[int, Part]:
     languages, keys = design.languages(participants), design.keys(participants)
     cuts = [0, *(np.flatnonzero(np.diff(languages)) + 1).tolist(), len(languages)]
     groups = {int(languages[start]): slice(start, stop) for start, stop in pairwise(cuts)}
-    with blaming(title):
+    with error_context(title):
         outcomes = model.simulate_each([(design.material(language), keys[who]) for language, who in groups.items()])
     return {language: Part(participants[who], outcome) for (language, who), outcome in zip(groups.items(), outcomes)}
 
 
 def _piece_size(cell: Cell) -> int:
-    with blaming(cell.condition.caption):
+    with error_context(cell.condition.caption):
         size = int(PIECE_SECONDS / cell.model.cost(cell.design.material(0)))
-    return max(size // cell.model.abreast, 1) * cell.model.abreast
+    return max(size // cell.model.batch_size, 1) * cell.model.batch_size
 
 
-class Gathering:
+class ResultsBuilder:
     """The results of one study as its pieces come in."""
 
     def __init__(self, study: Study, earlier: Results | None = None) -> None:
@@ -89,7 +89,7 @@ class Gathering:
 
 def run(study: Study, work: Work, earlier: Results | None = None) -> Results:
     """Reports the results so far as it goes. Cells that `earlier` has are not run again."""
-    gathering = Gathering(study, earlier)
+    gathering = ResultsBuilder(study, earlier)
     for parts in work.map(perform, gathering.pieces()):
         gathering.add(parts)
         work.report(gathering.done / gathering.total, gathering.results)
@@ -98,11 +98,11 @@ def run(study: Study, work: Work, earlier: Results | None = None) -> Results:
 
 def run_each(studies: Iterable[Study], work: Work) -> Iterator[Results]:
     """One study after another, with no pause for the executor between them."""
-    waiting: deque[Gathering] = deque()
+    waiting: deque[ResultsBuilder] = deque()
 
     def pieces() -> Iterator[Piece]:
         for study in studies:
-            waiting.append(gathering := Gathering(study))
+            waiting.append(gathering := ResultsBuilder(study))
             yield from gathering.pieces()
 
     for parts in work.map(perform, pieces()):

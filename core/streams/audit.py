@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.sheets.table import Table, table
+from core.outputs.table import Table, table
 from core.streams.material import Material
 from core.streams.stream import Segment, Stream
 from core.wording import listing

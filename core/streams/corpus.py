@@ -9,14 +9,14 @@ import numpy as np
 from cachetools import LRUCache, cached
 from pydantic import model_validator
 
-from core.errors import blaming
+from core.errors import error_context
 from core.inputs.attachment import Attachment, tidy
 from core.settings import setting
 from core.streams.formats import read_stream, recognise, section
 from core.streams.material import Material, Source
 from core.streams.pairs import cut, typed_test
 from core.streams.stream import Stream
-from core.work import paced
+from core.work import cancellable
 
 Format = Literal["auto", "spaced", "characters", "slashes", "bars", "commas", "lines", "tagged", "frank", "chat"]
 
@@ -59,7 +59,7 @@ class Corpus(Source):
     def understood_as(self) -> str:
         return recognise(self._content()) if self.format == "auto" else self.format
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         reasons = (
             {"line_breaks": "No effect: in this format a line is a unit."} if self.understood_as == "lines" else {}
         )
@@ -76,7 +76,7 @@ class Corpus(Source):
     def _read(self) -> Material:
         """Once, whatever the seed, the condition and the test."""
         text = self._content()
-        with blaming(self.file.name if self.file else "text"):
+        with error_context(self.file.name if self.file else "text"):
             format = self.understood_as
             stream = read_stream(text, format, self.level, self.line_breaks, tidy(self.pause).strip(), self.speakers)
             if format != "frank":
@@ -89,7 +89,7 @@ class Corpus(Source):
 def _with_words(stream: Stream, words: list[str]) -> Stream:
     """Marks the words, if the lexicon that the file lists cuts every sentence in exactly one way."""
     lexicon, starts = set(words), []
-    for start, stop in paced(pairwise(stream.bounds.tolist())):
+    for start, stop in cancellable(pairwise(stream.bounds.tolist())):
         ways = cut(stream.text(start, stop).replace(" ", ""), lexicon)
         if len(ways) != 1 or sum(map(len, ways[0])) != stop - start:
             return stream

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
-from core.errors import blaming
-from core.jit import address, derive
+from core.errors import error_context
+from core.jit import derive_seed, spawn_seeds
 from core.streams.corpus import Corpus
 from core.streams.language import Language
 from core.streams.material import Material, Source
 from core.streams.sentences import Clauses, Rules
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from core.work import checkpoint
 
 SOURCES: tuple[type[Source], ...] = (Language, Clauses, Rules, Corpus)
@@ -30,21 +30,21 @@ def source_kind(given: Mapping[str, Any]) -> type[Source]:
 @dataclass(frozen=True, eq=False)
 class Design:
     source: Source
-    testing: Testing
+    testing: TestSettings
     seed: int
     name: str  # the varied setting and its value; with the seed, the address of all its randomness
     share: float = 1.0  # of the stream that is heard
 
     @cached_property
     def key(self) -> tuple:
-        return self.source.digest, self.testing.digest, self.seed, self.name, self.share
+        return self.source.cache_key, self.testing.cache_key, self.seed, self.name, self.share
 
     def languages(self, participants: Any) -> Any:
         """Participants, counted from 0, take the languages in turn."""
-        return participants % self.source.variety
+        return participants % self.source.n_languages
 
     def keys(self, participants: np.ndarray) -> np.ndarray:
-        return derive(address(self.seed, self.name, "participants"), participants)
+        return spawn_seeds(derive_seed(self.seed, self.name, "participants"), participants)
 
     def material(self, language: int) -> Material:
         return _material(self, language)
@@ -57,8 +57,8 @@ class Design:
 )
 def _material(design: Design, language: int) -> Material:
     checkpoint()
-    key = address(design.seed, design.name, "language", language)
-    with blaming(section="stream"):
+    key = derive_seed(design.seed, design.name, "language", language)
+    with error_context(section="stream"):
         material = design.source.make(key) if design.share == 1 else design.source.shortened(key, design.share)
-    with blaming(section="test"):
-        return replace(material, test=design.testing.make(material, address(int(key), "test")))
+    with error_context(section="test"):
+        return replace(material, test=design.testing.make(material, derive_seed(int(key), "test")))

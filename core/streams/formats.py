@@ -9,10 +9,10 @@ from operator import itemgetter
 import numpy as np
 
 from core.errors import InputError
-from core.inputs.sheet import Row
+from core.inputs.rows import Row
 from core.streams.chat import utterances
 from core.streams.stream import Stream, check_length
-from core.work import checkpoint, paced
+from core.work import cancellable, checkpoint
 
 NOTHING, SYLLABLE, WORD, SENTENCE = 1, 2, 3, 4  # what a mark ends; 0 is a unit
 CHARACTER = r"\S[\u0300-\u036f\u1dc0-\u1dff]*"  # with its combining accents
@@ -105,7 +105,7 @@ def _assemble(units: np.ndarray, starts: np.ndarray, labels: list[str], marks: s
             firsts = np.flatnonzero(starts >= needed)
             merged: dict[str, int] = defaultdict(count().__next__)
             parts, cuts = [labels[unit] for unit in units.tolist()], [*firsts.tolist(), len(units)]
-            units = np.array([merged["".join(parts[a:b])] for a, b in paced(pairwise(cuts))], np.int32)
+            units = np.array([merged["".join(parts[a:b])] for a, b in cancellable(pairwise(cuts))], np.int32)
             starts, labels, marked_words = starts[firsts], list(merged), marked_words and level != "words"
     heard = sorted(np.flatnonzero(np.bincount(units)).tolist(), key=labels.__getitem__)
     renumber = np.zeros(len(labels), np.int32)

@@ -15,7 +15,7 @@ MAX_SENTENCE = 1000  # words; a longer sentence is drawn again
 END = -1
 
 
-class Tables(NamedTuple):
+class GrammarArrays(NamedTuple):
     firsts: np.ndarray  # each symbol's first rule
     totals: np.ndarray  # by rule: its probability plus that of its symbol's earlier rules
     guides: np.ndarray  # for each of a symbol's n equal slices of [0, 1), the first rule that reaches into it
@@ -34,7 +34,7 @@ class Grammar:
     mean_length: float
 
     @cached_property
-    def _tables(self) -> "Tables":
+    def _tables(self) -> "GrammarArrays":
         """Every word gets a symbol with one rule, so that the kernel treats all symbols alike."""
         n, words = len(self.rules), range(len(self.labels))
         bodies = [body for alternatives in self.rules for body in alternatives] + [(word,) for word in words]
@@ -45,7 +45,7 @@ class Grammar:
             for first, some in zip(firsts, totals)
         ]
         symbols = [0, END, *(s for body in bodies for s in (*(~part if part < 0 else n + part for part in body), END))]
-        return Tables(
+        return GrammarArrays(
             firsts,
             np.concatenate(totals),
             np.concatenate(guides),
@@ -105,7 +105,9 @@ class Grammar:
 
 
 @kernel
-def _sample(t: Tables, key: np.uint64, first: int, stack: np.ndarray, units: np.ndarray, lengths: np.ndarray) -> int:
+def _sample(
+    t: GrammarArrays, key: np.uint64, first: int, stack: np.ndarray, units: np.ndarray, lengths: np.ndarray
+) -> int:
     """Fills `units` and `lengths` until either is full; returns the number of sentences."""
     used = 0
     for sentence in range(len(lengths)):

@@ -56,7 +56,7 @@ class Language(Source):
     )
 
     @property
-    def variety(self) -> int:
+    def n_languages(self) -> int:
         return self.languages
 
     def unused(self) -> dict[str, str]:

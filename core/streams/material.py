@@ -89,11 +89,11 @@ class Source(Settings):
         whole = self.make(key)
         return Material(whole.stream.head(share), whole.test, whole.lexicon, whole.grammar)
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         """The settings that make no difference to this material, which came from here, each with a sentence on why."""
         return {}
 
     @property
-    def variety(self) -> int:
+    def n_languages(self) -> int:
         """How many different streams the participants of one condition are spread over."""
         return 1

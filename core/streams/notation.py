@@ -21,7 +21,7 @@ TOKEN = re.compile(
 
 
 @dataclass
-class Rule:
+class Production:
     line: int
     body: list[tuple[str, str]] = field(default_factory=list)  # ("word" or "symbol", its name)
     weight: float | None = None
@@ -57,8 +57,8 @@ def parse_grammar(text: str) -> Grammar:
     return Grammar(tuple(units), bodies, weights, _mean_length(bodies, weights, places))
 
 
-def _read(text: str) -> tuple[dict[str, list[Rule]], str]:
-    rules: dict[str, list[Rule]] = {}
+def _read(text: str) -> tuple[dict[str, list[Production]], str]:
+    rules: dict[str, list[Production]] = {}
     head, start, start_line, count, continued = "", "", 0, 0, False
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip().removesuffix("\\")
@@ -74,7 +74,7 @@ def _read(text: str) -> tuple[dict[str, list[Rule]], str]:
         continued = raw.rstrip().endswith("\\")
         for kind, value in tokens:
             if kind == "bar":
-                rules.setdefault(head, []).append(Rule(number))
+                rules.setdefault(head, []).append(Production(number))
                 count += 1
             else:
                 _extend(rules[head][-1], kind, value, number)
@@ -87,7 +87,7 @@ def _read(text: str) -> tuple[dict[str, list[Rule]], str]:
     return rules, start or next(iter(rules))
 
 
-def _extend(rule: Rule, kind: str, value: str, line: int) -> None:
+def _extend(rule: Production, kind: str, value: str, line: int) -> None:
     if kind in ("stray", "arrow"):
         raise _fault(line, f"this {value} is never closed" if value in "'\"[" else f"unexpected {value}")
     if rule.weight is not None:
@@ -102,7 +102,7 @@ def _extend(rule: Rule, kind: str, value: str, line: int) -> None:
         rule.body.append((kind, value))
 
 
-def _normalised(name: str, rules: list[Rule]) -> list[tuple[Rule, float]]:
+def _normalised(name: str, rules: list[Production]) -> list[tuple[Production, float]]:
     """Alternatives without a weight share what the others leave of 1; if they leave nothing, each weighs 1."""
     given = [rule.weight for rule in rules if rule.weight is not None]
     rest = (1 - sum(given)) / max(len(rules) - len(given), 1) if sum(given) < 1 - 1e-9 else 1.0

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from core.errors import InputError
-from core.inputs.sheet import Row, heading
+from core.inputs.rows import Row, heading
 from core.streams.stream import Segments, Stream, Test
 
 MAX_PAIRS = 10_000

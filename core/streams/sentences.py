@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from core.errors import blaming
+from core.errors import error_context
 from core.inputs.attachment import Attachment
 from core.settings import setting
 from core.streams.grammar import Grammar
@@ -82,5 +82,5 @@ class Rules(Sentences):
 
     def parsed(self) -> Grammar:
         text = self.notation()
-        with blaming(self.grammar.name if self.grammar else "rules"):
+        with error_context(self.grammar.name if self.grammar else "rules"):
             return parse_grammar(text)

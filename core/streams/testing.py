@@ -5,16 +5,16 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from core.errors import InputError, blaming
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment, tidy
-from core.inputs.sheet import file_rows, text_rows
+from core.inputs.rows import file_rows, text_rows
 from core.settings import Settings, setting
 from core.streams.material import Lexicon, Material
 from core.streams.pairs import MAX_PAIRS, typed_test
 from core.streams.stream import Segment, Segments, Test
 
 
-class Testing(Settings):
+class TestSettings(Settings):
     __test__ = False  # not pytest's kind
 
     pairs: str = ""
@@ -54,7 +54,7 @@ class Testing(Settings):
         if material.lexicon and material.lexicon.generated:
             raise InputError("listed pairs need typed words, because every generated language has other words")
         rows = file_rows(self.file) if self.file else None
-        with blaming(self.file.name if self.file else "pairs"):
+        with error_context(self.file.name if self.file else "pairs"):
             return typed_test(text_rows(tidy(self.pairs)) if rows is None else rows, material.stream)
 
     def _foil(self, words: tuple[Segment, ...], before: int, after: int) -> Segment:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from core.errors import blaming
+from core.errors import error_context
 from core.inputs.attachment import Attachment
 from core.settings import Settings
 from core.streams.design import Design
@@ -61,7 +61,7 @@ class Experiment(Settings):
             return self
 
         def read(key: str, value: Any) -> Any:
-            with blaming(f"experiment {self.name}: {key}"):
+            with error_context(f"experiment {self.name}: {key}"):
                 return Attachment.named(value, folder) if key in FILE_KEYS else value
 
         found = self.replace(

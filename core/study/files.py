@@ -7,9 +7,9 @@ from typing import Any
 
 import tomli_w
 
-from core.errors import InputError, blaming
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment
-from core.saving import explained, numbered, replacing
+from core.saving import atomic_write, numbered, write_errors
 from core.settings import Settings
 from core.study.study import Study
 from core.wording import suggestion
@@ -37,7 +37,7 @@ def locate(name: str) -> Path:
 
 def load(path: Path) -> Study:
     text = Attachment.read(path).decoded()
-    with blaming(path.name):
+    with error_context(path.name):
         given = _read_toml(text)
         if isinstance(given.get("format"), int) and given["format"] > 1:
             raise InputError(f"format {given['format']} comes from a later rrgui; update to open it")
@@ -114,12 +114,12 @@ def save(study: Study, path: Path) -> list[Path]:
     Returns the new copies.
     """
     written = []
-    with explained(path):
+    with write_errors(path):
         for place, data in files_of(study, path).items():
             if not holds(place, data):
                 if place != path:
                     place.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(place) as draft:
+                with atomic_write(place) as draft:
                     draft.write_bytes(data)
                 written.append(place)
     return [place for place in written if place != path]

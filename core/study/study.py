@@ -8,16 +8,16 @@ from typing import Any, Literal, Self
 from cachetools import LRUCache, cached
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
-from core.errors import InputError, blaming
+from core.errors import InputError, error_context
 from core.models import MODELS
 from core.models.base import MAX_PARTICIPANTS, Model
+from core.people.settings import PeopleSettings
 from core.settings import Scale, Settings, Spec, setting, specs
 from core.streams.design import Design, source_kind
 from core.streams.language import Language
 from core.streams.material import Source
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from core.study.experiment import Condition, Experiment
-from core.study.people import People
 from core.study.plans import Fit, Plan, Sweep
 from core.wording import suggestion
 
@@ -41,9 +41,9 @@ class Study(Settings):
         log=True,
     )
     stream: SerializeAsAny[Source] = Language()
-    test: Testing = Testing()
+    test: TestSettings = TestSettings()
     experiments: tuple[Experiment, ...] = ()
-    people: People | None = None
+    people: PeopleSettings | None = None
     models: tuple[SerializeAsAny[Model], ...] = Field(min_length=1, max_length=50)
     fit: Fit | None = None
     sweep: Sweep | None = None
@@ -67,7 +67,7 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        _check_distinct("models", "label", [model.called for model in self.models])
+        _check_distinct("models", "label", [model.id for model in self.models])
         _check_distinct("experiments", "name", [experiment.name for experiment in self.experiments])
         if sum(len(experiment.names) for experiment in self.experiments) > MAX_CONDITIONS:
             raise ValueError(f"experiments: the limit is {MAX_CONDITIONS} conditions")
@@ -75,7 +75,7 @@ class Study(Settings):
             raise ValueError(f"participants: the limit is {MAX_RUNS:,} over all models and conditions")
         for name, plan in (("fit", self.fit), ("sweep", self.sweep)):
             if plan:
-                with blaming(name):
+                with error_context(name):
                     self._check_ranges(plan)
         return self
 
@@ -100,7 +100,7 @@ class Study(Settings):
 
     def _condition(self, experiment: Experiment, name: str, value: Any) -> Condition:
         changes, (section, key) = experiment.changes(value), experiment.varied
-        with blaming(f"experiment {experiment.name}"):
+        with error_context(f"experiment {experiment.name}"):
             stream, test = self.stream.replace(**changes["stream"]), self.test.replace(**changes["test"])
             varied = test if section == "test" else stream
             if reason := varied.unused().get(key):
@@ -113,15 +113,15 @@ class Study(Settings):
             what = spec.label if spec and not experiment.labels else ""
         # Names are left out of the address of its random numbers, so that renaming changes no result.
         level = getattr(varied, key, "")
-        address = f"{key}={getattr(level, 'checksum', level)}" if key else ""
+        seed_name = f"{key}={getattr(level, 'checksum', level)}" if key else ""
         caption = " = ".join(part for part in (what, name) if part)
-        return Condition(experiment.name, name, caption, Design(stream, test, self.seed, address))
+        return Condition(experiment.name, name, caption, Design(stream, test, self.seed, seed_name))
 
     def size(self, model: Model) -> int:
         return model.participants or self.participants
 
     def model(self, label: str) -> Model:
-        labels = [model.called for model in self.models]
+        labels = [model.id for model in self.models]
         if label and label not in labels:
             raise InputError(f"there is no model '{label}'. {suggestion(label, labels)}")
         return self.models[labels.index(label) if label else 0]
@@ -147,7 +147,7 @@ class Study(Settings):
         """With `model` in the place of the one that has this label."""
         old = self.model(label)
         plans = {"fit": self.fit, "sweep": self.sweep}
-        renamed = {key: p.replace(model=model.called) for key, p in plans.items() if p and p.model == old.called}
+        renamed = {key: p.replace(model=model.id) for key, p in plans.items() if p and p.model == old.id}
         return self.revised(models=[model if other is old else other for other in self.models], **renamed)
 
     def with_values(self, label: str, values: Mapping[str, Any]) -> "Study":
@@ -182,7 +182,7 @@ def _model(entry: Any, number: int) -> Model:
     if isinstance(entry, Model):
         return entry
     name = str(entry.get("name", "")) if isinstance(entry, Mapping) else ""
-    with blaming(f"models[{number}]"):
+    with error_context(f"models[{number}]"):
         if name not in MODELS:
             raise InputError(f"name: there is no model '{name}'. {suggestion(name, list(MODELS))}")
         return MODELS[name].parse(entry)

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from core.export.csvfile import write_csv
 from core.export.drawing import rendered, write_figure
 from core.export.folder import export_all, export_stimuli
+from core.outputs.figure import Figure
+from core.outputs.notes import Note
+from core.outputs.report import Report, ReportItem
 from core.report import report
 from core.running.run import run
-from core.saving import explained, numbered
-from core.sheets.figure import Figure
-from core.sheets.report import Report, Sheet
+from core.saving import numbered, write_errors
 from core.work import Work
 from rrgui.state.session import Session
 from rrgui.widgets.dialogs import agrees, ask_folder, ask_where, finish_typing
@@ -58,22 +59,22 @@ class Exports:
         if sheets:
             export(*next(iter(sheets.items())))
 
-    def _ways(self, showing: Report) -> dict[str, tuple[str, Callable[[str, Sheet], None], dict[str, Sheet]]]:
+    def _ways(self, showing: Report) -> dict[str, tuple[str, Callable[[str, ReportItem], None], dict[str, ReportItem]]]:
         return {
             "save": ("Save figure: {}…", self._save_figure, showing.figures),
             "copy": ("Copy figure: {}", self._copy_figure, showing.figures),
             "csv": ("Save table: {}…", self._save_table, showing.tables),
         }
 
-    def _save_figure(self, name: str, sheet: Sheet) -> None:
+    def _save_figure(self, name: str, sheet: ReportItem) -> None:
         if path := ask_where(self.window, "Save the figure", f"{self.session.document.name}-{name}", FIGURES):
             self._write(path, lambda _: write_figure(path, sheet.make()))
 
-    def _save_table(self, name: str, sheet: Sheet) -> None:
+    def _save_table(self, name: str, sheet: ReportItem) -> None:
         if path := ask_where(self.window, "Save the table", f"{self.session.document.name}-{name}.csv", TABLES):
             self._write(path, lambda _: write_csv(path, sheet.make()))
 
-    def _copy_figure(self, _: str, sheet: Sheet) -> None:
+    def _copy_figure(self, _: str, sheet: ReportItem) -> None:
         self._start(lambda _: _picture(sheet.make()), self._copied)
 
     def _copied(self, picture: QImage) -> None:
@@ -87,7 +88,7 @@ class Exports:
         wanted = parent / f"{self.session.document.name}-{suffix}"
 
         def job(work: Work) -> Path:
-            with explained(wanted):
+            with write_errors(wanted):
                 folder = next(path for path in numbered(wanted) if not path.exists())
             write(folder, work)
             return folder
@@ -105,7 +106,7 @@ class Exports:
         remarks = [f"The {name} is left out, as it has not been run on the study as it is now." for name in unexplored]
 
         def write(folder: Path, work: Work) -> None:
-            found = report(run(study, work, earlier), watched, *others) | Report(notes=remarks)
+            found = report(run(study, work, earlier), watched, *others) | Report(notes=list(map(Note, remarks)))
             export_all(study, reduce(or_, explored, found), folder)
 
         self._into_new_folder("Export all into a new folder inside", "results", write, *remarks)

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from core.errors import InputError, blaming
-from core.saving import explained, replacing
+from core.errors import InputError, error_context
+from core.saving import atomic_write, write_errors
 from core.study.files import load, save
 from core.study.study import Study
 from core.work import Work
@@ -48,14 +48,14 @@ class Recovery(QObject):
         self.writer.submit(partial(self._write, document.study if document.modified else None, origin), lambda _: None)
 
     def _write(self, study: Study | None, origin: str, _: Work) -> None:
-        with blaming("Unsaved changes have no backup"), explained(self.folder):
+        with error_context("Unsaved changes have no backup"), write_errors(self.folder):
             if study is None:
                 (self.folder / COPY).unlink(missing_ok=True)
                 return
             self.folder.mkdir(parents=True, exist_ok=True)
             if not self.lock.isLocked():
                 self.lock.tryLock(0)
-            with replacing(self.folder / ORIGIN) as draft:
+            with atomic_write(self.folder / ORIGIN) as draft:
                 draft.write_text(origin, encoding="utf-8")
             save(study, self.folder / COPY)
 

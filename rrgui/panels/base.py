@@ -14,7 +14,7 @@ from rrgui.widgets.dialogs import Browsing, ask_file
 from rrgui.widgets.layout import box, holding, scrolling
 
 
-class Follower(QWidget):
+class SessionView(QWidget):
     """Follows the session only while it can be seen, and catches up when it is shown."""
 
     def __init__(self, session: Session) -> None:
@@ -33,7 +33,7 @@ class Follower(QWidget):
         raise NotImplementedError
 
 
-class Panel(Follower):
+class EditorPanel(SessionView):
     """Shows and edits one part of the study."""
 
     def __init__(self, session: Session) -> None:
@@ -52,7 +52,7 @@ class Panel(Follower):
         return error if error and error.section == section else ""
 
 
-class FilePanel(Panel):
+class FilePanel(EditorPanel):
     """A panel whose part can come from a file."""
 
     question: ClassVar[str]

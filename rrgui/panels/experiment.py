@@ -14,7 +14,7 @@ from core.study.study import Study
 from rrgui.panels.fields import Line, typed_number
 from rrgui.panels.form import rows
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Choice, Note, button, tip
+from rrgui.widgets.controls import Dropdown, Message, button, tip
 from rrgui.widgets.dialogs import ask_files
 from rrgui.widgets.layout import box, row
 
@@ -67,7 +67,7 @@ class ExperimentEditor(QGroupBox):
         super().__init__()
         self.session, self.at = session, at
         self.name = Line("Experiment's name", lambda name: self._try(lambda: {"name": name}))
-        self.vary = Choice("What it varies", self._vary)
+        self.vary = Dropdown("What it varies", self._vary)
         self.values = Line("Values", lambda text: self._try(partial(self._typed, text)))
         self.values.setToolTip(
             tip("One for each condition, with commas between; for lists, such as word lengths, semicolons.")
@@ -76,7 +76,7 @@ class ExperimentEditor(QGroupBox):
         self.labels.setPlaceholderText("The values")
         self.labels.setToolTip(tip("What figures, and the Condition column of people's results, call the conditions."))
         self.heading = Line("Title of its panel", lambda title: self._try(lambda: {"title": title}))
-        self.also, self.trouble = Note(), Note()
+        self.also, self.trouble = Message(), Message()
         fields = rows()
         fields.addRow("Experiment", row((self.name, 1), button("Remove", "Removes this experiment.", self._remove)))
         fields.addRow("Varies", self.vary)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider, QWidget
 
 from core.settings import Spec
-from rrgui.widgets.controls import Choice, Tick
+from rrgui.widgets.controls import Dropdown, Tick
 from rrgui.widgets.layout import configured, row
 from rrgui.widgets.theme import RIGHT
 
@@ -82,7 +82,7 @@ class Number(QWidget):
                 self.slider.setValue(round(self.scale.share(value) * self.slider.maximum()))
 
 
-class Options(Choice):
+class Options(Dropdown):
     def __init__(self, spec: Spec, enter: Enter) -> None:
         super().__init__(spec.title, enter)
         self.spec = spec
@@ -91,7 +91,7 @@ class Options(Choice):
         self.offer(self.spec.choices, value)
 
 
-class Text(QPlainTextEdit):
+class TextBox(QPlainTextEdit):
     """Enters its text after a pause in typing, and on losing the focus."""
 
     def __init__(self, name: str, enter: Enter, lines: int, hint: str = "") -> None:
@@ -133,7 +133,7 @@ class Text(QPlainTextEdit):
             self._pause.stop()
 
 
-class Lines(Text):
+class Lines(TextBox):
     def value(self) -> object:
         return tuple(filter(None, map(str.strip, self.toPlainText().split("\n"))))
 

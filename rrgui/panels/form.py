@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 from core.errors import InputError
 from core.settings import Settings, specs
 from rrgui.panels.fields import editor
-from rrgui.widgets.controls import Note, tip
+from rrgui.widgets.controls import Message, tip
 from rrgui.widgets.layout import box, configured
 
 
@@ -29,11 +29,11 @@ class Form(QWidget):
         super().__init__()
         self.apply, self.rows = apply, rows()
         self.editors: dict[str, Any] = {}
-        self.notes: dict[str, Note] = {}
+        self.notes: dict[str, Message] = {}
         self.setLayout(self.rows)
         for key in specs(kind) if keys is None else keys:
             spec = specs(kind)[key]
-            self.editors[key], self.notes[key] = editor(spec, partial(self.enter, key)), Note()
+            self.editors[key], self.notes[key] = editor(spec, partial(self.enter, key)), Message()
             label = configured(QLabel(spec.title), buddy=self.editors[key], minimumWidth=118)
             for part in (label, self.editors[key]):
                 part.setToolTip(tip(f"{spec.help} In a study file: {key}"))
@@ -53,14 +53,14 @@ class Form(QWidget):
         self.notes[key].say(text, bad)
         self.rows.setRowVisible(self.notes[key], bool(text))
 
-    def show_values(self, settings: Settings, idle: Mapping[str, str] | None = None) -> None:
-        """Hides the settings that others have switched off, and puts a remark under each of the `idle` ones."""
+    def show_values(self, settings: Settings, ineffective: Mapping[str, str] | None = None) -> None:
+        """Hides the settings that others have switched off, and puts a remark under each of the `ineffective` ones."""
         unused = settings.unused()
         for key, field in self.editors.items():
             field.show_value(getattr(settings, key))
             if self.rows.isRowVisible(field) == (key in unused):
                 self.rows.setRowVisible(field, key not in unused)
-            self._note(key, idle.get(key) if idle and key not in unused else "")
+            self._note(key, ineffective.get(key) if ineffective and key not in unused else "")
 
 
 class Forms(QWidget):
@@ -72,12 +72,12 @@ class Forms(QWidget):
         self.made: dict[type[Settings], Form] = {}
         self.setLayout(self.stack)
 
-    def show_values(self, settings: Settings, idle: Mapping[str, str] | None = None) -> None:
+    def show_values(self, settings: Settings, ineffective: Mapping[str, str] | None = None) -> None:
         kind = type(settings)
         if kind not in self.made:
             self.made[kind] = Form(kind, self.apply)
             self.stack.addWidget(self.made[kind])
         self.current = self.made[kind]
-        self.current.show_values(settings, idle)
+        self.current.show_values(settings, ineffective)
         for form in self.made.values():
             form.setVisible(form is self.current)

@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 from core.models import FAMILIES
 from core.models.base import Model
-from rrgui.panels.base import Panel
+from rrgui.panels.base import EditorPanel
 from rrgui.panels.form import Forms
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Choice, button, literal, tip
+from rrgui.widgets.controls import Dropdown, button, literal, tip
 from rrgui.widgets.layout import box, holding, row
 
 
-class ModelPanel(Panel):
+class ModelPanel(EditorPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.forms = Forms(self._edit)
-        self.models = Choice("Model", lambda label: session.watch(model=label))
+        self.models = Dropdown("Model", lambda label: session.watch(model=label))
         menu = QMenu(self)
         self.change_menu, self.add_menu = menu.addMenu("Change to"), menu.addMenu("Add")
         for family in FAMILIES:
@@ -48,14 +48,14 @@ class ModelPanel(Panel):
         self.session.attempt(lambda: act(family.parse(entry)))
 
     def _put(self, model: Model, gesture: object = None) -> None:
-        self.session.document.edit(self.session.study.with_model(self.model.called, model), gesture)
+        self.session.document.edit(self.session.study.with_model(self.model.id, model), gesture)
 
     def _edit(self, key: str, value: Any) -> None:
         self._put(self.model.replace(**{key: value}), key)
 
     def _named_apart(self, model: Model, others: list[Model]) -> Model:
-        taken = {other.called for other in others}
-        if model.called not in taken:
+        taken = {other.id for other in others}
+        if model.id not in taken:
             return model
         return model.replace(label=next(label for n in count(2) if (label := f"{model.caption} {n}") not in taken))
 
@@ -63,7 +63,7 @@ class ModelPanel(Panel):
         models = list(self.session.study.models)
         model = self._named_apart(model, models)
         self.session.edit(models=[*models, model])
-        self.session.watch(model=model.called)
+        self.session.watch(model=model.id)
 
     def change(self, model: Model) -> None:
         if type(model) is type(self.model):
@@ -75,17 +75,15 @@ class ModelPanel(Panel):
 
     def _ask_name(self) -> None:
         label, agreed = QInputDialog.getText(
-            self, "Rename", "The model's name in tables and figures:", text=self.model.called
+            self, "Rename", "The model's name in tables and figures:", text=self.model.id
         )
         if agreed:
             self.session.attempt(lambda: self._edit("label", label.strip()))
 
     def catch_up(self) -> None:
         model, models, preview = self.model, self.session.study.models, self.session.preview
-        self.models.offer(
-            {m.called: m.title if m.label in m.title else f"{m.label} – {m.title}" for m in models}, model.called
-        )
+        self.models.offer({m.id: m.title if m.label in m.title else f"{m.label} – {m.title}" for m in models}, model.id)
         self.models.setToolTip(tip(f"{model.summary} {model.citation}"))
         self.remove_action.setEnabled(len(models) > 1)
         self.reset.setEnabled(model != model.published())
-        self.forms.show_values(model, model.idle(preview.material) if preview else None)
+        self.forms.show_values(model, model.ineffective(preview.material) if preview else None)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLabel, QSpinBox, QWidget
 
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Choice, tip
+from rrgui.widgets.controls import Dropdown, tip
 from rrgui.widgets.layout import configured, row
 
 
@@ -12,7 +12,7 @@ class Picker(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.caption = session, QLabel("Condition")
-        self.condition = Choice("Watched condition", lambda title: session.watch(condition=title))
+        self.condition = Dropdown("Watched condition", lambda title: session.watch(condition=title))
         self.condition.setMinimumContentsLength(22)
         self.number = configured(
             QSpinBox(), minimum=1, keyboardTracking=False, accessibleName="Watched participant", minimumWidth=70

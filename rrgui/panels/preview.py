@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTextEdit
 
-from core.sheets.figure import BLUE
+from core.outputs.figure import BLUE
 from core.streams.stream import Stream
 from rrgui.widgets.layout import configured
 from rrgui.widgets.theme import colour

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.settings import Spec
 from core.study.plans import Plan, Range, Sweep
 from rrgui.panels.fields import Line, typed_number
-from rrgui.widgets.controls import Choice, Note, Tick
+from rrgui.widgets.controls import Dropdown, Message, Tick
 from rrgui.widgets.layout import box, configured
 
 NONE = ""
@@ -33,7 +33,7 @@ class RangesEditor(QWidget):
         self.ranges: Sequence[Range] = ()
         self.known: dict[str, Spec] = {}
         self.rows: list[dict[str, Any]] = []
-        self.grid, self.trouble = configured(QGridLayout(), verticalSpacing=2), Note()
+        self.grid, self.trouble = configured(QGridLayout(), verticalSpacing=2), Message()
         self.grid.setColumnStretch(0, 1)
         for at, title in enumerate(self.columns.values()):
             self.grid.addWidget(QLabel(title), 0, at)
@@ -42,7 +42,7 @@ class RangesEditor(QWidget):
     def _add_row(self) -> None:
         editors: dict[str, Any] = {}
         for place, (key, title) in enumerate(self.columns.items()):
-            editors[key] = {"setting": Choice, "log": Tick}.get(key, Line)(
+            editors[key] = {"setting": Dropdown, "log": Tick}.get(key, Line)(
                 title, partial(self._enter, len(self.rows), key)
             )
             if isinstance(editors[key], Line):

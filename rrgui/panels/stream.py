@@ -10,23 +10,23 @@ from PySide6.QtWidgets import QTextEdit
 
 from core.errors import InputError
 from core.inputs.attachment import Attachment
+from core.outputs.figure import VERMILION
 from core.settings import specs
-from core.sheets.figure import VERMILION
 from core.streams.corpus import Corpus
 from core.streams.design import SOURCES
 from core.streams.material import Source
 from core.streams.sentences import Rules, Sentences
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from core.study.experiment import FILE_KEYS
 from core.study.study import Study
 from core.wording import counted
 from resources import STUDIES
 from rrgui.panels.base import FilePanel
-from rrgui.panels.fields import Text
+from rrgui.panels.fields import TextBox
 from rrgui.panels.form import Forms
 from rrgui.panels.preview import StreamPreview
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Choice, Note, button
+from rrgui.widgets.controls import Dropdown, Message, button
 from rrgui.widgets.layout import box, row
 from rrgui.widgets.theme import colour
 
@@ -42,9 +42,9 @@ class StreamPanel(FilePanel):
         super().__init__(session)
         self.forms = Forms(partial(session.edit_part, "stream"))
         self.earlier: dict[type[Source], Source] = {}  # so that a look at another kind loses nothing
-        self.kind = Choice("Kind of stream", lambda kind: session.attempt(lambda: self.use(self._of_kind(kind))))
-        self.preview, self.counts, self.trouble = StreamPreview(), Note(), Note()
-        self.text = Text("Grammar or text", self._typed, 9)
+        self.kind = Dropdown("Kind of stream", lambda kind: session.attempt(lambda: self.use(self._of_kind(kind))))
+        self.preview, self.counts, self.trouble = StreamPreview(), Message(), Message()
+        self.text = TextBox("Grammar or text", self._typed, 9)
         top = row(
             (self.kind, 1),
             button("Open…", "Opens a stream or a grammar. You can also drop one on the window.", self.ask),
@@ -73,7 +73,7 @@ class StreamPanel(FilePanel):
             changes = {"experiments": (), "people": None}
             remark = "The old conditions and their people were removed; Undo brings them back. "
         if isinstance(source, Corpus) and source.understood_as == "frank" and source.make(np.uint64(0)).test:
-            changes["test"] = Testing()
+            changes["test"] = TestSettings()
         self.session.edit(stream=source, **changes)
         kept = {"test pairs": self.session.study.test.typed, "people": self.session.study.people}
         if names := [name for name, there in kept.items() if there]:
@@ -112,9 +112,9 @@ class StreamPanel(FilePanel):
         source, kind = study.stream, type(study.stream)
         self.earlier[kind] = source
         self.kind.offer({other: other.title for other in SOURCES}, kind)
-        idle = source.idle(preview.material) if preview and preview.design.source == source else {}
-        idle |= self.session.watched.model.ignores if len({type(model) for model in study.models}) == 1 else {}
-        self.forms.show_values(source, idle | self.overridden("stream"))
+        ineffective = source.ineffective(preview.material) if preview and preview.design.source == source else {}
+        ineffective |= self.session.watched.model.ignores if len({type(model) for model in study.models}) == 1 else {}
+        self.forms.show_values(source, ineffective | self.overridden("stream"))
         text = _editable(source)
         self.text.setVisible(text is not None)
         if text is not None:

@@ -5,22 +5,22 @@ from itertools import count
 
 from core.study.experiment import Experiment
 from core.study.study import Study
-from rrgui.panels.base import Panel
+from rrgui.panels.base import EditorPanel
 from rrgui.panels.experiment import ExperimentEditor, first_values, variables
 from rrgui.panels.form import Form
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Note, button
+from rrgui.widgets.controls import Message, button
 from rrgui.widgets.layout import box, row
 
 
-class StudyPanel(Panel):
+class StudyPanel(EditorPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.form = Form(
             Study, lambda key, value: session.edit(key, **{key: value}), ["participants", "seed", "title", "about"]
         )
         self.editors: list[ExperimentEditor] = []
-        self.stack, self.citation = box(), Note()
+        self.stack, self.citation = box(), Message()
         self.adding = button(
             "Add conditions",
             "Adds an experiment, which varies one setting of the design.",

@@ -4,19 +4,19 @@ import csv
 import io
 from functools import partial
 
-from core.errors import blaming
+from core.errors import error_context
 from core.inputs.attachment import Attachment
-from core.inputs.sheet import file_rows
+from core.inputs.rows import file_rows
 from core.streams.pairs import pair_rows
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from core.study.study import Study
 from core.wording import counted
 from rrgui.panels.base import FilePanel
-from rrgui.panels.fields import Text
+from rrgui.panels.fields import TextBox
 from rrgui.panels.form import Form
 from rrgui.state.session import Session
 from rrgui.views.table import TableView
-from rrgui.widgets.controls import Note, button
+from rrgui.widgets.controls import Message, button
 from rrgui.widgets.layout import box, row
 
 HINT = "Your own pairs, one a line:\nword, foil, kind of foil"
@@ -28,9 +28,9 @@ class TestingPanel(FilePanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.form = Form(Testing, partial(session.edit_part, "test"))
-        self.pairs = Text("Test pairs", self._typed, 4, HINT)
-        self.summary, self.trouble, self.remarks = Note(), Note(), Note()
+        self.form = Form(TestSettings, partial(session.edit_part, "test"))
+        self.pairs = TextBox("Test pairs", self._typed, 4, HINT)
+        self.summary, self.trouble, self.remarks = Message(), Message(), Message()
         self.audit = TableView("Design audit", session.workers.new())
         self.audit.setMinimumHeight(150)
         self._audited: object = None
@@ -53,7 +53,7 @@ class TestingPanel(FilePanel):
         test = self.session.study.test
         self.session.attempt(lambda: self.session.edit("pairs", test=test.replace(pairs=pairs, file=None)))
 
-    def _list(self, test: Testing) -> None:
+    def _list(self, test: TestSettings) -> None:
         listed, self._listed = self._listed, test.file
         if not (file := test.file):
             self._lister.abandon()
@@ -89,7 +89,7 @@ class TestingPanel(FilePanel):
 def _as_typed(file: Attachment) -> str:
     """Text for the box, in which a slip is easy to mend, with each pair on the line that it has in the file."""
     rows = file_rows(file)
-    with blaming(file.name):
+    with error_context(file.name):
         pairs = {row.line: row.cells for row in pair_rows(rows)}
     pairs.setdefault(1, ("word", "foil", "kind"))
     text = io.StringIO()

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.sheets.table import Table
+from core.outputs.table import Table
 from core.streams.audit import audit
 from core.streams.design import Design
 from core.streams.material import Material
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from core.work import Work
 
 
@@ -29,6 +29,6 @@ def make_preview(design: Design, language: int, _: Work) -> Preview:
     except InputError as error:
         if error.section != "test":
             raise
-        material = replace(design, testing=Testing()).material(language)
+        material = replace(design, testing=TestSettings()).material(language)
         return Preview(design, material, material.stream.counts(), {}, [], error)
     return Preview(design, material, material.stream.counts(), *audit(material), None)

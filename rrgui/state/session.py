@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from core.errors import InputError
+from core.outputs.report import Report
 from core.running.participant import Participant, Target
 from core.running.results import Results
 from core.running.run import run
-from core.sheets.report import Report
 from core.study.files import refreshed
 from core.study.study import Study
 from core.wording import listing
@@ -99,7 +99,7 @@ class Session(QObject):
             self.said.emit(f"Changed on disk, and read again: {listing(names)}")
 
     def rerun(self) -> None:
-        self._ran, self.run_problem = self.study.digest, None
+        self._ran, self.run_problem = self.study.cache_key, None
         self.runner.submit(partial(run, self.study, earlier=self.results), self._got, self._run_failed, self._got)
         self.results_changed.emit()
 
@@ -110,7 +110,7 @@ class Session(QObject):
     def _follow(self) -> None:
         watched = self.watched
         self._model_at = self.study.models.index(watched.model)
-        if self._ran != self.study.digest:
+        if self._ran != self.study.cache_key:
             self.rerun()
         design, language = watched.design, watched.language
         if self._previewed != (key := (design.key, language)):

@@ -34,7 +34,7 @@ class Workers(QObject):
             self._beat()
             self._pulse.start()
 
-    def _give_way(self) -> None:
+    def _yield_to_window(self) -> None:
         """Called at every checkpoint. Work waits while the window's thread is late.
 
         Threads that keep dropping and retaking the interpreter's lock, as numpy does, can otherwise starve it.
@@ -44,7 +44,7 @@ class Workers(QObject):
 
     def _new_work(self) -> Work:
         work = Work(self.executor)
-        work.courtesy = self._give_way
+        work.throttle = self._yield_to_window
         return work
 
     def new(self, task: str = "", patience: float = 0) -> Worker:

@@ -10,22 +10,22 @@ from PySide6.QtWidgets import QLabel
 from core.errors import InputError
 from core.explore.journal import essence, prune
 from core.models.base import Model
-from core.sheets.report import Report
+from core.outputs.report import Report
 from core.study.plans import Plan, Range
 from core.study.study import Study
 from core.work import Work
-from rrgui.panels.base import Follower
+from rrgui.panels.base import SessionView
 from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor, whole_range
 from rrgui.state.session import Session
 from rrgui.views.report import ReportView
-from rrgui.widgets.controls import Choice, button
+from rrgui.widgets.controls import Dropdown, button
 from rrgui.widgets.layout import box, holding, row
 
 KEPT_JOURNALS = 60
 
 
-class Exploration(Follower):
+class Exploration(SessionView):
     """Edits the study's plan, runs it on request, and shows what it finds."""
 
     task: ClassVar[str]
@@ -40,7 +40,7 @@ class Exploration(Follower):
         self._refused: Study | None = None  # the study that had the problem
         self.worker, self._recaller = session.workers.new(self.task), session.workers.new(f"Recalling the {self.name}")
         self.ranges = RangesEditor(lambda ranges: self._edit("ranges", ranges), kind)
-        self.models, self.form = Choice("Model", self._choose_model), Form(kind, self._edit)
+        self.models, self.form = Dropdown("Model", self._choose_model), Form(kind, self._edit)
         self.form.rows.insertRow(0, QLabel("Model"), self.models)
         self.start = button(f"Start {self.name}", "Runs it; Cancel keeps what it has found so far.", self.toggle)
         self.remove = button(f"Remove {self.name}", f"Takes the {self.name} out of the study.", self._remove)
@@ -59,7 +59,7 @@ class Exploration(Follower):
         return getattr(self.session.study, self.name) or self._plan_for(self.session.watched.model)
 
     def _plan_for(self, model: Model) -> Plan:
-        known = self.session.study.adjustable(model.called)
+        known = self.session.study.adjustable(model.id)
         keys = sorted(
             (key for key in known if "." not in key), key=lambda key: known[key].type is int or key == "exposure"
         )
@@ -93,7 +93,7 @@ class Exploration(Follower):
 
     def catch_up(self) -> None:
         plan, study = self.plan, self.session.study
-        self.models.offer({model.called: model.caption for model in study.models}, plan.model)
+        self.models.offer({model.id: model.caption for model in study.models}, plan.model)
         self.ranges.show_ranges(plan.ranges, study.adjustable(plan.model))
         self.form.show_values(plan)
         self.remove.setEnabled(getattr(study, self.name) is not None)
@@ -164,7 +164,7 @@ class Exploration(Follower):
 
         def put() -> None:
             found = self.current or self.found
-            label = found.study.model(found.plan.model).called
+            label = found.study.model(found.plan.model).id
             self.session.document.edit(self.session.study.with_values(label, values))
             self.session.watch(model=label)
             self.session.said.emit("Loaded " + ", ".join(f"{key} = {value:g}" for key, value in values.items()))

@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from core.errors import InputError
-from core.explore.fit import Fitting, fit
+from core.explore.fit import FitResult, fit
 from core.explore.fit_report import fit_report
-from core.explore.sweep import Sweeping, sweep
+from core.explore.sweep import SweepResult, sweep
 from core.explore.sweep_report import sweep_report
 from core.models.base import Model
 from core.models.segmenter import Segmenter
-from core.sheets.report import Report
+from core.outputs.report import Report
 from core.study.plans import Fit, Range, Sweep
 from core.study.study import Study
 from core.work import Work
@@ -32,7 +32,7 @@ class FitPage(Exploration):
         self.buttons.addWidget(self.apply)
 
     def first_plan(self, model: Model, ranges: list[Range]) -> Fit:
-        return Fit(model=model.called, ranges=tuple(ranges))
+        return Fit(model=model.id, ranges=tuple(ranges))
 
     def toggle(self) -> None:
         if self.session.study.people or self.worker.busy:
@@ -41,10 +41,10 @@ class FitPage(Exploration):
             self._forget()
             self.refuse(InputError("A fit needs people's results. Open them under People."))
 
-    def job(self, study: Study, work: Work, recall: bool = False) -> Fitting:
+    def job(self, study: Study, work: Work, recall: bool = False) -> FitResult:
         return fit(study, work, self.journals, recall)
 
-    def report(self, found: Fitting) -> Report:
+    def report(self, found: FitResult) -> Report:
         return fit_report(found)
 
     def _state(self) -> None:
@@ -68,14 +68,12 @@ class SweepPage(Exploration):
 
     def first_plan(self, model: Model, ranges: list[Range]) -> Sweep:
         compared = self.session.study.people and isinstance(model, Segmenter)
-        return Sweep(
-            model=model.called, ranges=(ranges[0], *ranges[1:][-1:]), outcome="rmse" if compared else "accuracy"
-        )
+        return Sweep(model=model.id, ranges=(ranges[0], *ranges[1:][-1:]), outcome="rmse" if compared else "accuracy")
 
-    def job(self, study: Study, work: Work, recall: bool = False) -> Sweeping:
+    def job(self, study: Study, work: Work, recall: bool = False) -> SweepResult:
         return sweep(study, work, self.journals, recall)
 
-    def report(self, found: Sweeping) -> Report:
+    def report(self, found: SweepResult) -> Report:
         return sweep_report(found)
 
     def load(self, values: dict[str, float]) -> None:

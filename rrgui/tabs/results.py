@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+from core.outputs.report import Report, ReportItem
 from core.report import report
 from core.report.trees import trees
 from core.running.participant import Participant, Target
 from core.running.results import Results
-from core.sheets.report import Report, Sheet
 from core.work import Work
-from rrgui.panels.base import Follower
+from rrgui.panels.base import SessionView
 from rrgui.state.session import Session
 from rrgui.views.report import ReportView
 from rrgui.widgets.layout import box
@@ -35,11 +35,11 @@ class Request(NamedTuple):
         watched = Participant.nearest(self.results.study, self.target)  # the results may be of an earlier study
         made = report(self.results, watched, shown=self.models)
         if self.parses and "trees" in made.figures:
-            made.figures["trees"] = Sheet(made.figures["trees"].title, partial(trees, watched, self.parses))
+            made.figures["trees"] = ReportItem(made.figures["trees"].title, partial(trees, watched, self.parses))
         return made
 
 
-class ResultsTab(Follower):
+class ResultsTab(SessionView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view = ReportView("Results", session.workers, "No results yet.")

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QStackedWidget
 
 from core.errors import InputError
 from core.models.trace import Frame, Trace
+from core.outputs.figure import Figure
+from core.outputs.report import Report, ReportItem
+from core.outputs.table import Table
 from core.report.memory import ranked_bars
 from core.report.trees import tree_panel
-from core.sheets.figure import Figure
-from core.sheets.report import Report, Sheet
-from core.sheets.table import Table
 from core.work import Work
-from rrgui.panels.base import Follower
+from rrgui.panels.base import SessionView
 from rrgui.state.session import Session
 from rrgui.views.bars import MemoryBars
 from rrgui.views.decision import DecisionView
@@ -31,7 +31,7 @@ PREPARING = "Getting ready …\n\nThe first time that a model runs, it is compil
 START = "Press Space to play, or → for one step."
 
 
-class StepTab(Follower):
+class StepTab(SessionView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.trace: Trace | None = None
@@ -160,13 +160,13 @@ class StepTab(Follower):
         if trace and not self.tracer.busy:
             if frame.choice:
                 tree = frame.choice.result
-                found.figures["tree"] = Sheet(
+                found.figures["tree"] = ReportItem(
                     "Tree", lambda: Figure([tree_panel(tree, lambda at: trace.stream.text(at, at + 1))])
                 )
             elif frame.bars:
-                found.figures["memory"] = Sheet("Memory", partial(ranked_bars, frame.bars, trace.quantity))
+                found.figures["memory"] = ReportItem("Memory", partial(ranked_bars, frame.bars, trace.quantity))
             if trace.timeline.panels:
-                found.figures["timeline"] = Sheet("The run over time", lambda: trace.timeline)
-            found.tables["memory"] = Sheet("Memory at this step", partial(self._memory, trace, self.shown_step))
-            found.tables["steps"] = Sheet("Every step", lambda: watched.trace().log())
+                found.figures["timeline"] = ReportItem("The run over time", lambda: trace.timeline)
+            found.tables["memory"] = ReportItem("Memory at this step", partial(self._memory, trace, self.shown_step))
+            found.tables["steps"] = ReportItem("Every step", lambda: watched.trace().log())
         return found

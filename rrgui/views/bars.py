@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from core.models.trace import Bar
+from core.outputs.figure import INK, VERMILION
 from core.report.memory import KIND_COLOURS
-from core.sheets.figure import INK, VERMILION
 from core.streams.material import PART, SPANNING, UNMARKED, WORD
 from rrgui.views.canvas import Animation
 from rrgui.widgets.theme import LEFT, RIGHT, colour, font, paint_message, pen

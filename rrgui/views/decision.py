@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from core.models.trace import Draw, Frame, Grid
-from core.sheets.figure import BLUE, GREEN, INK, VERMILION
+from core.outputs.figure import BLUE, GREEN, INK, VERMILION
 from core.wording import shortened
 from rrgui.widgets.theme import LEFT, PAPER, RIGHT, colour, font, pen
 

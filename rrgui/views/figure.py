@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from core.sheets.figure import Figure
+from core.outputs.figure import Figure
 from rrgui.views.canvas import Canvas
 from rrgui.views.legend import legend_height, paint_legend
 from rrgui.views.panel import Plot, line_height

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from core.sheets.figure import INK, Figure, Series
+from core.outputs.figure import INK, Figure, Series
 from core.wording import rounded
 from rrgui.views.marks import heat_colours, image, paint_series
 from rrgui.widgets.theme import LEFT, RIGHT, colour, font, pen

@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
-from core.sheets.figure import GREY, INK, Heat, Panel, Series
+from core.outputs.figure import GREY, INK, Heat, Panel, Series
 from rrgui.widgets.theme import PAPER, colour, font, pen
 
 JAGGED = 2000  # pixels that a curve may rise and fall in all, and still be drawn smoothly

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
-from core.sheets.figure import INK, VERMILION, Axis, Panel
+from core.outputs.figure import INK, VERMILION, Axis, Panel
 from rrgui.views.marks import Marks
 from rrgui.widgets.theme import CENTRE, colour, font, pen
 

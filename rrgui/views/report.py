@@ -5,17 +5,17 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
 from core.errors import InputError
-from core.sheets.figure import Figure
-from core.sheets.report import Report, Sheet
+from core.outputs.figure import Figure
+from core.outputs.report import Report, ReportItem
 from rrgui.state.workers import Workers
 from rrgui.views.figure import FigureView
 from rrgui.views.table import TableView
-from rrgui.widgets.controls import Choice, Note, button, tip
+from rrgui.widgets.controls import Dropdown, Message, button
 from rrgui.widgets.layout import box, holding, row, split, tabbed
+from rrgui.widgets.notes import NoteList
 
 
 class ReportView(QWidget):
@@ -28,16 +28,15 @@ class ReportView(QWidget):
         self.report, self.stale, self.exportable = Report(), False, False
         self._drawer = workers.new(patience=0.1)
         self._drawer.lagging.connect(self._fade)
-        self._stacked = stacked
         self._wanted: dict[str, str] = {}
         self._asked: dict[str, Callable[[], Any] | None] = {}
         self.figure, self.table = (
             FigureView(f"{name} figure", empty),
             TableView(f"{name} table", workers.new(patience=0.1)),
         )
-        self.figures = Choice("Figure", lambda name: self.choose(figure=name))
-        self.tables = Choice("Table", lambda name: self.choose(table=name))
-        self.state, self.notes = Note(), Note()
+        self.figures = Dropdown("Figure", lambda name: self.choose(figure=name))
+        self.tables = Dropdown("Table", lambda name: self.choose(table=name))
+        self.state, self.notes = Message(), NoteList(4)
         self.buttons = {
             "copy": button("Copy", "Copies the figure as a picture.", lambda: self._export("copy")),
             "save": button("Save figure…", "Saves the figure as PNG, SVG or PDF.", lambda: self._export("save")),
@@ -49,7 +48,6 @@ class ReportView(QWidget):
         below = row(self.tables, None, self.table.search, self.buttons["csv"])
         figure, table = holding(box(above, (self.figure, 1))), holding(box(below, (self.table, 1)))
         if stacked:
-            self.notes.setForegroundRole(QPalette.ColorRole.WindowText)
             self.setLayout(
                 box((tabbed("Figure or table", {"Figure": figure, "Table": table}, below=True), 1), self.notes)
             )
@@ -68,8 +66,7 @@ class ReportView(QWidget):
 
     def show_report(self, report: Report) -> None:
         self.report = report
-        self.notes.say(("\n" if self._stacked else " ").join(report.notes))
-        self.notes.setToolTip(tip("\n".join(report.notes)))
+        self.notes.show_notes(report.notes)
         for kind, choice, sheets in (("figure", self.figures, report.figures), ("table", self.tables, report.tables)):
             choice.offer({name: sheet.title for name, sheet in sheets.items()}, self._wanted.get(kind))
             choice.setVisible(bool(sheets))
@@ -101,7 +98,7 @@ class ReportView(QWidget):
     def showing(self) -> Report:
         """The figure and the table on screen, if they may be exported."""
 
-        def one(sheets: dict[str, Sheet], choice: Choice) -> dict[str, Sheet]:
+        def one(sheets: dict[str, ReportItem], choice: Dropdown) -> dict[str, ReportItem]:
             return {name: sheet for name, sheet in sheets.items() if name == choice.value and self.exportable}
 
         return Report(one(self.report.tables, self.tables), one(self.report.figures, self.figures))

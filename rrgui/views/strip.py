@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from core.models.trace import Frame
-from core.sheets.figure import BLUE, GREEN, INK, VERMILION
+from core.outputs.figure import BLUE, GREEN, INK, VERMILION
 from core.streams.stream import Stream
 from rrgui.views.canvas import Animation
 from rrgui.widgets.theme import CENTRE, LEFT, RIGHT, colour, font, pen

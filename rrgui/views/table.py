@@ -10,10 +10,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt,
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView, QWidget
 
 from core.errors import InputError
-from core.sheets.table import TEXT, Table, size
-from core.work import Work, paced
+from core.outputs.table import TEXT, Table, size
+from core.work import Work, cancellable
 from rrgui.state.worker import Worker
-from rrgui.widgets.controls import Note
+from rrgui.widgets.controls import Message
 from rrgui.widgets.layout import box, configured
 from rrgui.widgets.theme import LEFT, RIGHT
 
@@ -47,8 +47,8 @@ def _blank(name: str, values: np.ndarray) -> bool:
 def _ranks(texts: np.ndarray) -> np.ndarray:
     """Alphabetical. It is sorted in blocks, since the window could not run during one long sort."""
     blocks = [sorted(set(texts[first : first + BLOCK])) for first in range(0, len(texts), BLOCK)]
-    ranks = {text: rank for rank, text in enumerate(paced(heapq.merge(*blocks)))}
-    return np.fromiter((ranks[text] for text in paced(texts)), np.int64)
+    ranks = {text: rank for rank, text in enumerate(cancellable(heapq.merge(*blocks)))}
+    return np.fromiter((ranks[text] for text in cancellable(texts)), np.int64)
 
 
 def _arranged(make: Callable[[], Table], search: str, by: str, falling: bool, _: Work) -> tuple[Table, np.ndarray]:
@@ -58,7 +58,7 @@ def _arranged(make: Callable[[], Table], search: str, by: str, falling: bool, _:
     if search:
         found = np.zeros(len(rows), np.bool_)
         for texts in (values for values in table.values() if values.dtype == TEXT):
-            found |= np.fromiter((search in text for text in paced(texts)), np.bool_)
+            found |= np.fromiter((search in text for text in cancellable(texts)), np.bool_)
         rows = rows[found]
     if by in table:
         values = _ranks(table[by][rows]) if table[by].dtype == TEXT else table[by][rows]
@@ -141,7 +141,7 @@ class TableView(QWidget):
         self.grid.selectionModel().selectionChanged.connect(self.selected)
         self.grid.activated.connect(self._activate)
         worker.lagging.connect(self.grid.setDisabled)
-        self.footer = Note()
+        self.footer = Message()
         self.setLayout(box((self.grid, 1), self.footer, spacing=2))
 
     def show_table(self, make: Callable[[], Table]) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QSlider, QSpinBox, QWidget
 from core.models.trace import Trace
 from core.settings import Scale
 from core.wording import rounded
-from rrgui.widgets.controls import Choice, Tick, button, tip
+from rrgui.widgets.controls import Dropdown, Tick, button, tip
 from rrgui.widgets.layout import box, configured, row
 
 FASTEST = 1.5  # seconds for the whole run
@@ -40,7 +40,7 @@ class Transport(QWidget):
             key.setFixedWidth(32)
             key.setAccessibleName(key.accessibleDescription())
             key.setAutoRepeat(True)
-        self.landmark = Choice("What to jump to", lambda _: self._pace())
+        self.landmark = Dropdown("What to jump to", lambda _: self._pace())
         self.landmark.setMinimumContentsLength(17)
         self.landmark.setToolTip(tip("What the jump buttons go to."))
         self.skip = configured(Tick("Play only these", lambda _: self._pace()), text="Play only these")

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from core.models.chunker.parses import chunks, layout, leaves, spine
-from core.models.trace import Choice, Tree
-from core.sheets.figure import BLUE, INK, VERMILION
+from core.models.trace import Tree, TreeDecision
+from core.outputs.figure import BLUE, INK, VERMILION
 from core.streams.stream import Stream
 from rrgui.views.canvas import Animation
 from rrgui.widgets.theme import CENTRE, PAPER, colour, font, paint_message, pen
@@ -21,13 +21,13 @@ def _node(tree: Tree) -> Node:
 class TreeView(Animation):
     def __init__(self) -> None:
         super().__init__("The chunk tree")
-        self.choice: Choice | None = None
+        self.choice: TreeDecision | None = None
         self.words: dict[int, str] = {}
         self.message = ""
         self.origins: dict[Node, QPointF] = {}
         self.progress = 1.0
 
-    def show_choice(self, choice: Choice | None, stream: Stream | None, message: str) -> None:
+    def show_choice(self, choice: TreeDecision | None, stream: Stream | None, message: str) -> None:
         """From one decision to the next, the word glides to the point that was chosen for it."""
         before, self.origins, self.progress = self.choice, {}, 1.0
         if before and choice and choice.word == before.word + 1:
@@ -43,7 +43,7 @@ class TreeView(Animation):
         self.progress += (1 - self.progress) * share * 0.8
         return self.progress < 0.995
 
-    def _places(self, choice: Choice) -> tuple[dict[Node, QPointF], float]:
+    def _places(self, choice: TreeDecision) -> tuple[dict[Node, QPointF], float]:
         """Where each node belongs, and the scale at which the tree fits."""
         metrics, middles, x = QFontMetricsF(font(1.25)), {}, 0.0
         for at in leaves(choice.tree):
@@ -83,7 +83,7 @@ class TreeView(Animation):
         _word(painter, places[False, choice.word], self.words[choice.word])
         self._options(painter, choice, places)
 
-    def _options(self, painter: QPainter, choice: Choice, places: dict[Node, QPointF]) -> None:
+    def _options(self, painter: QPainter, choice: TreeDecision, places: dict[Node, QPointF]) -> None:
         """The chosen one is drawn last, on top."""
         word = places[False, choice.word]
         for behaviour in sorted(range(len(choice.chances)), key=lambda b: b == choice.chosen):

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QStyleOptionButton,
 )
 
-from core.sheets.figure import INK
+from core.outputs.figure import INK
 from core.wording import shortened
 from rrgui.widgets.layout import configured
 from rrgui.widgets.theme import ALARM, colour
@@ -32,7 +32,7 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-class Note(QLabel):
+class Message(QLabel):
     """Plain, wrapping text that takes no room when empty."""
 
     def __init__(self) -> None:
@@ -61,7 +61,7 @@ class Note(QLabel):
             self.show()
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     """A drop-down list that a click gives no focus, so that Space still plays, and that the wheel scrolls past."""
 
     def __init__(self, name: str, chosen: Callable[[Any], object]) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
-from core.sheets.figure import BLUE, GREY, INK
+from core.outputs.figure import BLUE, GREY, INK
 from rrgui.widgets.layout import configured
 
 Role = QPalette.ColorRole

@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar
 
 from core.errors import InputError
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Note
+from rrgui.widgets.controls import Message
 from rrgui.widgets.layout import configured
 
 
 class Status(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.session, self.message, self.task = session, Note(), QLabel()
+        self.session, self.message, self.task = session, Message(), QLabel()
         self.bar = configured(
             QProgressBar(), maximumWidth=160, maximumHeight=14, textVisible=False, accessibleName="Progress"
         )

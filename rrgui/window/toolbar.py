@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
 from core.wording import shortened
 from rrgui.panels.picker import Picker
 from rrgui.state.session import Session
-from rrgui.widgets.controls import Note, tip
+from rrgui.widgets.controls import Message, tip
 from rrgui.widgets.layout import configured, holding, row
 from rrgui.window.menus import Menus
 
@@ -15,7 +15,7 @@ GROUPS = (("Studies", "Open…", "Save"), ("Run", "Cancel"), ("Export",))  # com
 class Toolbar(QToolBar):
     def __init__(self, session: Session, menus: Menus, picker: Picker) -> None:
         super().__init__("Main", movable=False)
-        self.session, self.about = session, Note()
+        self.session, self.about = session, Message()
         self.toggleViewAction().setVisible(False)
         for group in GROUPS:
             for name in group:

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QMenu,
 )
 
-from core.inputs.sheet import WORKBOOKS
-from core.sheets.report import Report
+from core.inputs.rows import WORKBOOKS
+from core.outputs.report import Report
 from core.study.files import bundled, title_of
 from core.study.study import Study
 from resources import ICON

@@ -6,9 +6,9 @@ import pytest
 from core.errors import InputError
 from core.models.chunker import Chunker, run
 from core.models.chunker.parses import Parse, attached, bracketed, parse_totals, shape
+from core.outputs.table import stacked
 from core.report import chunking, trees
 from core.running.participant import Participant
-from core.sheets.table import stacked
 from core.streams.sentences import Clauses
 from tests import oracles
 from tests.helpers import KEY, REFERENCE, bundled, draws, keys, material_of, results_of, rows_of, sentences_of, study_of

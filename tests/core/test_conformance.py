@@ -7,8 +7,8 @@ from core.errors import InputError
 from core.models import FAMILIES
 from core.models.base import combined
 from core.models.chunker import Chunker
+from core.outputs.table import size, stacked
 from core.settings import specs
-from core.sheets.table import size, stacked
 from tests.helpers import as_dict, keys, material_of, results_of, study_of
 
 QUICK = {"chunker": {"trials": 300}, "blm": {"burn_in": 5, "samples": 3, "spacing": 2}, "rr": {"A": 0.2}}
@@ -19,7 +19,7 @@ MODELS = [
 ]
 MATERIAL = study_of(stream={"tokens": 120}).conditions[0].design.material(0)
 
-every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.called)
+every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.id)
 every_family = pytest.mark.parametrize("model", {type(m): m for m in reversed(MODELS)}.values(), ids=lambda m: m.name)
 
 
@@ -104,7 +104,7 @@ def test_every_setting_matters_or_says_why_not(model):
 
     usual = outcome(model)
     for key, spec in specs(type(model)).items():
-        if key not in {"participants", *model.unused(), *model.idle(MATERIAL)}:
+        if key not in {"participants", *model.unused(), *model.ineffective(MATERIAL)}:
             assert outcome(model.replace(**{key: other_value(spec, getattr(model, key))})) != usual, key
 
 

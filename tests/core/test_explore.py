@@ -78,7 +78,7 @@ def test_a_fit_resumes_and_ends_as_if_it_had_never_stopped(tmp_path, monkeypatch
 def test_a_journal_that_cannot_be_written_stops_nothing(tmp_path):
     (tmp_path / "file").touch()
     found = do(lambda work: sweep(study_of(sweep=GRID, participants=2), work, tmp_path / "file"))
-    assert found.finished and "cannot be written" in sweep_report(found).notes[0]
+    assert found.finished and "cannot be written" in sweep_report(found).notes[0].text
 
 
 def test_a_fit_needs_people(tmp_path):
@@ -106,7 +106,7 @@ def test_an_impossible_point_is_left_blank_with_its_reason(tmp_path):
     )
     found = sweep_report(do(lambda work: sweep(study, work, tmp_path)))
     assert np.isnan(found.tables["sweep"].make()["accuracy"]).tolist() == [False] * 10 + [True]
-    assert "room for 18 syllables" in found.notes[0]
+    assert "room for 18 syllables" in found.notes[0].text
 
 
 def test_a_point_is_blank_if_only_a_later_language_is_impossible(tmp_path):

@@ -10,14 +10,14 @@ from core.errors import InputError
 from core.streams.audit import audit
 from core.streams.design import Design
 from core.streams.language import Language
-from core.streams.testing import Testing
+from core.streams.testing import TestSettings
 from tests.helpers import keys, material_of
 
 FOUR = ("a b c", "d e f", "g h i", "j k l")
 
 
 def made(seed=0, share=1.0, test=None, **settings):
-    return Design(Language(**settings), Testing(**test or {}), seed, "", share).material(0)
+    return Design(Language(**settings), TestSettings(**test or {}), seed, "", share).material(0)
 
 
 def words(stream):

@@ -5,11 +5,11 @@ import pytest
 
 from core.errors import InputError
 from core.inputs.attachment import Attachment
+from core.people.reading import read_people
+from core.people.settings import PeopleSettings
 from core.report import items, report
 from core.running.participant import Participant
 from core.running.scoring import margin, score
-from core.study.humans import read_people
-from core.study.people import People
 from tests.helpers import results_of, study_of
 
 CLEAN = "id,condition,correct\n007,1,1\n007,1,0.5\n7,1,0\n7,1,0.5\nNA,2,1\nNA,2,1\n"
@@ -17,11 +17,11 @@ CLEAN = "id,condition,correct\n007,1,1\n007,1,0.5\n7,1,0\n7,1,0.5\nNA,2,1\nNA,2,
 
 def people(folder, text, **settings):
     (folder / "p.csv").write_text(text, encoding="utf-8", newline="")
-    return People.guessed(Attachment.read(folder / "p.csv")).replace(**settings)
+    return PeopleSettings.guessed(Attachment.read(folder / "p.csv")).replace(**settings)
 
 
-def scores(humans):
-    return {condition: list(group.scores.values()) for (_, condition), group in humans.groups.items()}
+def scores(people_data):
+    return {condition: list(group.scores.values()) for (_, condition), group in people_data.groups.items()}
 
 
 @pytest.mark.parametrize(
@@ -36,8 +36,8 @@ def scores(humans):
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, text):
-    humans = read_people(people(tmp_path, text))
-    assert scores(humans) == {"1": [0.75, 0.25], "2": [1]} and not humans.notes
+    people_data = read_people(people(tmp_path, text))
+    assert scores(people_data) == {"1": [0.75, 0.25], "2": [1]} and not people_data.notes
 
 
 def test_a_workbook(tmp_path):
@@ -45,10 +45,13 @@ def test_a_workbook(tmp_path):
     for row in (["Pilot"], [], ["id", "condition", "correct"], ["007", 1, 0.75], [7, 1.0, 0.25], ["NA", 2, True]):
         book.active.append(row)
     book.save(tmp_path / "p.xlsx")
-    assert scores(read_people(People.guessed(Attachment.read(tmp_path / "p.xlsx")))) == {"1": [0.75, 0.25], "2": [1]}
+    assert scores(read_people(PeopleSettings.guessed(Attachment.read(tmp_path / "p.xlsx")))) == {
+        "1": [0.75, 0.25],
+        "2": [1],
+    }
     (tmp_path / "bad.xlsx").write_text("not a workbook")
     with pytest.raises(InputError, match=r"bad\.xlsx: this workbook cannot be read"):
-        People.guessed(Attachment.read(tmp_path / "bad.xlsx"))
+        PeopleSettings.guessed(Attachment.read(tmp_path / "bad.xlsx"))
 
 
 def test_a_row_for_each_person_or_condition(tmp_path):
@@ -64,18 +67,18 @@ def test_the_column_that_is_named_is_the_one_used(tmp_path):
 
 
 def test_a_closing_row_of_means_is_no_person(tmp_path):
-    humans = read_people(people(tmp_path, "id,accuracy\na,1\nb,0.5\nMean:,0.75"))
-    assert scores(humans) == {"": [1, 0.5]} and "line 4" in humans.notes[0]
+    people_data = read_people(people(tmp_path, "id,accuracy\na,1\nb,0.5\nMean:,0.75"))
+    assert scores(people_data) == {"": [1, 0.5]} and "line 4" in people_data.notes[0].text
 
 
 def test_trials_without_a_participant_column_are_not_taken_for_people(tmp_path):
-    humans = read_people(people(tmp_path, "who,correct\na,1\na,0\nb,1"))
-    assert math.isnan(humans.groups["", ""].n) and "choose the Participant column" in humans.notes[0]
+    people_data = read_people(people(tmp_path, "who,correct\na,1\na,0\nb,1"))
+    assert math.isnan(people_data.groups["", ""].n) and "choose the Participant column" in people_data.notes[0].text
 
 
 def test_shared_ids_and_missing_scores_are_reported(tmp_path):
     notes = read_people(people(tmp_path, "id,correct\na,1\nb,1\nc,0\nc,1\nd,NA")).notes
-    assert "left out for lack of a score: 1" in notes[0] and "not c (2)" in notes[1]
+    assert "left out for lack of a score: 1" in notes[0].text and "not c (2)" in notes[1].text
 
 
 @pytest.mark.parametrize(
@@ -101,7 +104,7 @@ def test_people_are_scored_by_condition_and_by_item(tmp_path):
     )
     stream, pairs = {"text": "a b c d\nc b e f\nb c e d"}, "ab,ba\ncd,bc\nef,ba"
     results = results_of(study_of("transitions", stream=stream, test={"pairs": pairs}, people=table))
-    assert "zz" in report(results, Participant(results.study.models[0], results.study.conditions[0], 1)).notes[0]
+    assert "zz" in report(results, Participant(results.study.models[0], results.study.conditions[0], 1)).notes[0].text
     assert items.words(results)["human"].tolist() == [1, 0.5, 0]
     assert items.words(results)["human_sem"] == pytest.approx([0, 0.5, 0])
     assert items.scores(results)["rmse"] == pytest.approx(math.sqrt((0 + (1 / 6) ** 2 + 1) / 3))
@@ -118,7 +121,7 @@ def test_a_word_that_is_the_whole_test_has_the_standard_error_of_its_condition(l
 def test_people_who_match_no_condition_are_not_compared(tmp_path):
     experiments = [{"name": "e", "vary": "sentence_length", "values": [1, 3]}]
     results = results_of(study_of(people=people(tmp_path, CLEAN), experiments=experiments, participants=2))
-    assert list(results.people) == [("e", "1")] and "study: 2." in results.notes[0]
+    assert list(results.people) == [("e", "1")] and "study: 2." in results.notes[0].text
 
 
 def test_scoring_by_hand():

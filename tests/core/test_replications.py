@@ -43,7 +43,7 @@ def test_table_1():
 
 
 def accuracies(name):
-    return {(cell.model.called, cell.condition.title): cell.mean() for cell in results_of(bundled(name)).cells}
+    return {(cell.model.id, cell.condition.title): cell.mean() for cell in results_of(bundled(name)).cells}
 
 
 def test_endress_out_of_sample():

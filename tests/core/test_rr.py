@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.models import MODELS
-from core.sheets.table import stacked
+from core.outputs.table import stacked
 from tests import oracles
 from tests.helpers import KEY, REFERENCE, as_dict, keys, material_of, rows_of, sentences_of
 

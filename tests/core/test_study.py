@@ -43,7 +43,7 @@ def test_any_study_survives_saving(tmp_path_factory, model, language, title, pai
 @pytest.mark.parametrize("name", bundled_names())
 def test_bundled_studies_survive_saving(tmp_path, name):
     save(bundled(name), tmp_path / "s.toml")
-    assert load(tmp_path / "s.toml").digest == bundled(name).digest
+    assert load(tmp_path / "s.toml").cache_key == bundled(name).cache_key
 
 
 def test_a_saved_study_takes_its_files_along_and_replaces_no_other(tmp_path):

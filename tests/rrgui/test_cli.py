@@ -157,7 +157,7 @@ def test_kernels_run_when_their_cache_cannot_be_written(tmp_path):
     """A limit on the size of files stands in for a full disk."""
     code = (
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); import numpy, core.jit; "
-        "print(len(core.jit.derive(numpy.uint64(1), numpy.arange(3))))"
+        "print(len(core.jit.spawn_seeds(numpy.uint64(1), numpy.arange(3))))"
     )
     variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-B", "-c", code], env=variables, text=True) == "3\n"

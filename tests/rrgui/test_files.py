@@ -46,7 +46,7 @@ def test_a_researcher_brings_a_stream_a_test_and_people(ui, tmp_path):
     ui.export("Export all", tmp_path)
     ui.settle()
     assert rows_of(tmp_path / "first-look-results" / "conditions.csv")[0]["human"] == "0.75"
-    assert load(tmp_path / "first-look-results" / "study.toml").digest == ui.session.study.digest
+    assert load(tmp_path / "first-look-results" / "study.toml").cache_key == ui.session.study.cache_key
 
 
 def test_a_file_corrected_in_another_program_is_read_again(ui, tmp_path):
@@ -97,13 +97,17 @@ def test_a_fit_comes_back_with_its_study(ui, tmp_path):
     ui.session.edit(participants=10, fit=page.plan.replace(evaluations=20, hold_out=False))
     page.start.click()
     ui.settle()
-    notes = page.view.notes.text()
+    notes = page.view.notes.plain_text()
     for evaluations, button, start in ((20, "Start fit", notes), (40, "Resume fit", "Unfinished: 20 of 40 attempts")):
         page.form.enter("evaluations", evaluations)
         ui.window.studies.save_to(tmp_path / "mine.toml")
         ui.open(str(tmp_path / "mine.toml"))
         ui.settle()
-        assert page.start.text() == button and page.view.notes.text().startswith(start) and "fit" in ui.session.explored
+        assert (
+            page.start.text() == button
+            and page.view.notes.plain_text().startswith(start)
+            and "fit" in ui.session.explored
+        )
 
 
 def test_an_unreadable_file_leaves_the_study_untouched(ui):

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication
 from tests.helpers import results_of
 from tests.shaking import shake
 
-HEAVY = ("Results", "Replay", "TreeTrace", "Run", "Fitting", "Sweeping")
+HEAVY = ("Results", "Replay", "TreeTrace", "Run", "FitResult", "SweepResult")
 ACTIONS = int(os.environ.get("SHAKE_ACTIONS", 3000))
 
 
 def nothing_stale_passes_for_current(ui):
     tab, session = ui.window.results, ui.session
     if tab.isVisible() and tab.view.exportable:
-        assert tab.shown.study.digest == session.study.digest and tab.shown.finished
+        assert tab.shown.study.cache_key == session.study.cache_key and tab.shown.finished
 
 
 def test_shake(ui):

@@ -231,7 +231,7 @@ def test_models_are_added_duplicated_renamed_compared_and_removed(ui, monkeypatc
     ui.settle()
     assert [series.label for series in view.figure.figure.legend()] == ["People", "<i>mine"]
     entries["Remove"].trigger()
-    assert [model.called for model in ui.session.study.models] == ["R&R", "MI"]
+    assert [model.id for model in ui.session.study.models] == ["R&R", "MI"]
 
 
 @pytest.mark.parametrize(("study", "table"), [("saffran1996", "conditions"), ("frank2010", "scores")])
@@ -281,7 +281,7 @@ def test_a_fit_is_cancelled_and_applied(ui):
     ui.settle()
     best = page.found.searches[0].best.values
     assert ui.form(ui.window.model).editors["D"].number.text() == f"{best['D']:g}"
-    assert "fresh languages" in page.view.notes.text() and "fit" in ui.session.explored
+    assert "fresh languages" in page.view.notes.plain_text() and "fit" in ui.session.explored
     ui.session.edit(seed=2)
     assert page.view.state.text().startswith("Out of date") and not ui.session.explored
 

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from core.models.base import Model, Outcome, combined
-from core.models.chunker.kernel import Rule
+from core.models.chunker.kernel import LearningRule
 from core.models.chunker.parses import Parse, parse_totals
 from core.models.chunker.run import Run
 from core.models.chunker.trace import TreeTrace
@@ -65,9 +65,9 @@ class Chunker(Model):
     longest: int = setting(32, "Longest unit", "At this many words a border is forced.", 1, 64)
 
     @property
-    def rule(self) -> Rule:
+    def rule(self) -> LearningRule:
         flexible = self.chunking == "flexible"
-        return Rule(
+        return LearningRule(
             *(self.alpha, self.beta, self.reward, self.penalty, self.initial_border, self.initial_chunk, self.longest),
             flexible=flexible,
             support=flexible if self.support is None else self.support,
@@ -75,7 +75,7 @@ class Chunker(Model):
             skip=self.resume == "next_sentence",
         )
 
-    def idle(self, material: Material) -> dict[str, str]:
+    def ineffective(self, material: Material) -> dict[str, str]:
         return {} if self.rule.support else {"update": "No effect: without support there is only one value to update."}
 
     def cost(self, material: Material) -> float:

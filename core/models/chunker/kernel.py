@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.jit import helper, kernel, slot, uniform
+from core.jit import inlined, kernel, slot, uniform
 
-NODES, CELLS, KEYS, ROWS, TRIAL, POSITION, SENTENCE, DECISIONS, CHANGES = range(9)  # places in Tables.counters
+NODES, CELLS, KEYS, ROWS, TRIAL, POSITION, SENTENCE, DECISIONS, CHANGES = range(9)  # places in ChunkerState.counters
 CEILING = 1e9  # summed updates can diverge when alpha times the number of rows exceeds 2
 GREEDY = 1e9  # a beta that always picks the best, yet takes values that differ only by rounding as tied
 FADED = 40.0  # exp(-40) is below what a draw can resolve, and counts as 0
@@ -20,7 +20,7 @@ FADES = np.append(np.exp(-np.arange(64 * FADED) / 64), 0)
 ROW = np.uint64(1 << 63)
 
 
-class Rule(NamedTuple):
+class LearningRule(NamedTuple):
     alpha: float
     beta: float
     reward: float
@@ -34,7 +34,7 @@ class Rule(NamedTuple):
     skip: bool  # whether to resume at the next sentence
 
 
-class Tables(NamedTuple):
+class ChunkerState(NamedTuple):
     keys: np.ndarray  # of trees and of rows,
     found: np.ndarray  # with the tree's number or the row's first cell
     nodes: np.ndarray  # a row for each tree: left, right, depth of its right spine
@@ -49,13 +49,13 @@ class Tables(NamedTuple):
     worths: np.ndarray  # scratch
 
 
-@helper
+@inlined
 def _key(a: int, b: int) -> np.uint64:
     return np.uint64((a + 1) << 32 | b)
 
 
-@helper
-def _pair(t: Tables, left: int, right: int) -> int:
+@inlined
+def _pair(t: ChunkerState, left: int, right: int) -> int:
     at = slot(t.keys, _key(left, right))
     if t.keys[at] == 0:
         node = t.counters[NODES]
@@ -67,7 +67,7 @@ def _pair(t: Tables, left: int, right: int) -> int:
 
 
 @kernel
-def _attach(t: Tables, tree: int, word: int, behaviour: int) -> int:
+def _attach(t: ChunkerState, tree: int, word: int, behaviour: int) -> int:
     """Replaces the node on the right spine that `behaviour` names by the pair of that node and the word."""
     above = t.nodes[tree, 2] + 1 - behaviour
     for level in range(above):
@@ -79,7 +79,7 @@ def _attach(t: Tables, tree: int, word: int, behaviour: int) -> int:
 
 
 @kernel
-def _new_rows(t: Tables, rule: Rule, tree: int, word: int) -> None:
+def _new_rows(t: ChunkerState, rule: LearningRule, tree: int, word: int) -> None:
     """Makes the row of (tree, word) and, with support, those of its sub-chunks that are new too."""
     above = -1
     while True:
@@ -101,14 +101,14 @@ def _new_rows(t: Tables, rule: Rule, tree: int, word: int) -> None:
         above, tree = t.found[at], t.nodes[tree, 1]
 
 
-@helper
+@inlined
 def _having(behaviour: int, depth: int, support: bool) -> int:
     """How many of the rows read have this behaviour."""
     return depth + 1 - max(behaviour - 1, 0) if support else 1
 
 
-@helper
-def weigh(values: np.ndarray, links: np.ndarray, rule: Rule, row: int, depth: int, worths: np.ndarray) -> float:
+@inlined
+def weigh(values: np.ndarray, links: np.ndarray, rule: LearningRule, row: int, depth: int, worths: np.ndarray) -> float:
     """Fills in each behaviour's worth, -inf where it is not allowed, and returns the highest."""
     top = -np.inf
     for behaviour in range(depth + 2):
@@ -123,7 +123,7 @@ def weigh(values: np.ndarray, links: np.ndarray, rule: Rule, row: int, depth: in
     return top
 
 
-@helper
+@inlined
 def _fade(x: float) -> float:
     """exp(-x) to 11 digits, from a table and a short series; a call to libm's took a fifth of the learner's time."""
     x = min(x, FADED)
@@ -132,7 +132,7 @@ def _fade(x: float) -> float:
     return FADES[notch] * ((1 + r) + r * r * (1 / 2 + r * (1 / 6 + r * (1 / 24))))
 
 
-@helper
+@inlined
 def accumulate(worths: np.ndarray, depth: int, top: float, beta: float) -> float:
     """Turns worths into running totals of exp(beta * worth), and returns the last."""
     total = 0.0
@@ -143,8 +143,8 @@ def accumulate(worths: np.ndarray, depth: int, top: float, beta: float) -> float
     return total
 
 
-@helper
-def _reinforce(t: Tables, rule: Rule, decisions: int, u: float) -> None:
+@inlined
+def _reinforce(t: ChunkerState, rule: LearningRule, decisions: int, u: float) -> None:
     values, links = t.values, t.links
     for k in range(decisions):
         row, behaviour = t.path[k, 0], t.path[k, 1]
@@ -166,7 +166,7 @@ def _reinforce(t: Tables, rule: Rule, decisions: int, u: float) -> None:
             row = links[row]
 
 
-@helper
+@inlined
 def headroom(longest: int) -> int:
     """More trees, keys, cells or changes than any one trial can add."""
     return (longest + 4) ** 3 // 6
@@ -174,7 +174,7 @@ def headroom(longest: int) -> int:
 
 @kernel
 def learn(
-    t: Tables, rule: Rule, words: np.ndarray, bounds: np.ndarray, key: np.uint64, until: int, frozen: bool
+    t: ChunkerState, rule: LearningRule, words: np.ndarray, bounds: np.ndarray, key: np.uint64, until: int, frozen: bool
 ) -> None:
     """Runs up to trial `until`, but stops before a trial for which words or room might run out.
 

@@ -5,9 +5,20 @@ from functools import lru_cache
 import numpy as np
 
 from core.errors import InputError
-from core.jit import address, hash_table
+from core.jit import derive_seed, hash_table
 from core.models.chunker import kernel
-from core.models.chunker.kernel import CELLS, CHANGES, DECISIONS, KEYS, NODES, POSITION, ROWS, TRIAL, Rule, Tables
+from core.models.chunker.kernel import (
+    CELLS,
+    CHANGES,
+    DECISIONS,
+    KEYS,
+    NODES,
+    POSITION,
+    ROWS,
+    TRIAL,
+    ChunkerState,
+    LearningRule,
+)
 from core.models.chunker.parses import Parse
 from core.models.trace import Tree
 from core.streams.material import Material
@@ -28,12 +39,14 @@ def blocks_of(trials: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Run:
-    def __init__(self, rule: Rule, material: Material, key: np.uint64, trials: int, logged: bool = False) -> None:
+    def __init__(
+        self, rule: LearningRule, material: Material, key: np.uint64, trials: int, logged: bool = False
+    ) -> None:
         self.rule, self.material, self.key = rule, material, key
         self.stream = Stream(np.empty(0, np.int32), np.empty(0, np.int64), None, material.stream.labels)
         words, room = len(material.stream.labels), 2 * kernel.headroom(rule.longest)
         keys, log = hash_table(room), room if logged else 0
-        self.tables = Tables(
+        self.tables = ChunkerState(
             keys,
             np.empty(len(keys), np.int32),
             np.empty((words + room, 3), np.int32),
@@ -75,7 +88,7 @@ class Run:
         if len(heard) > MAX_WORDS:
             raise InputError(f"trials: a learner would read more than {MAX_WORDS:,} words; use fewer trials")
         if grammar:
-            more = grammar.sample(address(int(self.key), "sentences"), wanted, len(heard.sentence_starts))
+            more = grammar.sample(derive_seed(int(self.key), "sentences"), wanted, len(heard.sentence_starts))
             units, starts = more.units, more.sentence_starts
         else:
             plays = -(-wanted // len(source.sentence_starts))

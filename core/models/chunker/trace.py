@@ -12,11 +12,11 @@ from core.models.chunker import kernel
 from core.models.chunker.kernel import CHANGES, DECISIONS, NODES
 from core.models.chunker.parses import attached, bracketed, leaves, numbered, spine
 from core.models.chunker.run import Run
-from core.models.trace import Choice, Frame, Grid, Trace, Tree
-from core.sheets.figure import BLUE, GREEN, Axis, Figure, Panel, Series
-from core.sheets.table import Table, column, stacked
+from core.models.trace import Frame, Grid, Trace, Tree, TreeDecision
+from core.outputs.figure import BLUE, GREEN, Axis, Figure, Panel, Series
+from core.outputs.table import Table, column, stacked
 from core.wording import counted
-from core.work import checkpoint, paced
+from core.work import cancellable, checkpoint
 
 KEY = (
     "Memory has a value for each choice that a chunk can meet before a word. A choice's worth is the mean of its "
@@ -112,7 +112,9 @@ class TreeTrace(Trace):
             reasons=[self._options(tree, word, row, worths, chances), why],
             span=(start, at + bool(behaviour)),
             borders=self.borders[max(ended - 60, 0) : ended].tolist(),
-            choice=Choice(placed, at, chances, behaviour, attached(placed, at, behaviour) if behaviour else placed),
+            choice=TreeDecision(
+                placed, at, chances, behaviour, attached(placed, at, behaviour) if behaviour else placed
+            ),
         )
         if behaviour:
             outcome = f"Attached to “{self._text(spine(tree)[-behaviour])}”"
@@ -148,7 +150,7 @@ class TreeTrace(Trace):
         """Every tree, bracketed. A tree's number is higher than those of its branches."""
         texts = list(self.stream.labels)
         nodes = self.tables.nodes[len(texts) : self.tables.counters[NODES]]
-        for left, right in paced(zip(nodes[:, 0], nodes[:, 1])):
+        for left, right in cancellable(zip(nodes[:, 0], nodes[:, 1])):
             texts.append(f"[{texts[left]} {texts[right]}]")
         return column(texts)
 

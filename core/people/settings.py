@@ -5,9 +5,9 @@ from threading import Condition
 
 from cachetools import LRUCache, cached
 
-from core.errors import InputError, blaming
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment
-from core.inputs.sheet import Row, file_rows, heading
+from core.inputs.rows import Row, file_rows, heading
 from core.settings import Settings, setting
 
 COLUMNS = ("score", "participant", "condition", "experiment", "item", "n", "sd")
@@ -22,7 +22,7 @@ USUAL = {
 }
 
 
-class People(Settings):
+class PeopleSettings(Settings):
     """The `[people]` of a study."""
 
     file: Attachment
@@ -40,7 +40,7 @@ class People(Settings):
     caption: str = setting("People", "Caption", "What figures call these people.")
 
     @classmethod
-    def guessed(cls, file: Attachment, earlier: "People | None" = None) -> "People":
+    def guessed(cls, file: Attachment, earlier: "PeopleSettings | None" = None) -> "PeopleSettings":
         """With the choices made for an `earlier` version of the file, or else the columns that have a usual name."""
         if earlier and earlier.file.name == file.name:
             return earlier.replace(file=file)
@@ -61,5 +61,5 @@ class People(Settings):
 
 @cached(LRUCache(1), condition=Condition())
 def _rows(file: Attachment, sheet: str) -> list[Row]:
-    with blaming(section="people"):
+    with error_context(section="people"):
         return file_rows(file, sheet)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from core.outputs.notes import Note
+
 
 @dataclass(frozen=True)
-class Sheet:
+class ReportItem:
     """A table or a figure that is made when someone asks for it."""
 
     title: str
@@ -17,9 +19,9 @@ class Sheet:
 class Report:
     """Sheets by the name of their file."""
 
-    tables: dict[str, Sheet] = field(default_factory=dict)
-    figures: dict[str, Sheet] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    tables: dict[str, ReportItem] = field(default_factory=dict)
+    figures: dict[str, ReportItem] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
 
     def __or__(self, other: "Report") -> "Report":
         return Report(self.tables | other.tables, self.figures | other.figures, self.notes + other.notes)

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from core.errors import InputError, blaming
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment, tidy
-from core.work import paced
+from core.work import cancellable
 
 MAX_ROWS = 2_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -33,11 +33,11 @@ def file_rows(file: Attachment, sheet: str = "") -> list[Row]:
     """The rows of a text file, or of a workbook's sheet (the first, unless one is named)."""
     if not file.name.lower().endswith(WORKBOOKS):
         text = file.text()
-        with blaming(file.name):
+        with error_context(file.name):
             return text_rows(text)
     from python_calamine import CalamineError, CalamineWorkbook
 
-    with blaming(file.name):
+    with error_context(file.name):
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
             if sheet and sheet not in book.sheet_names:
@@ -75,7 +75,7 @@ def _as_text(cell: object) -> str:
 
 def _kept(rows: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
     kept: list[Row] = []
-    for line, raw in paced(rows):
+    for line, raw in cancellable(rows):
         cells = tuple(GUARDED.sub("", cell) if cell[:1] == "'" else cell for cell in map(str.strip, raw))
         if any(cells):
             kept.append(Row(line, cells))

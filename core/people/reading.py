@@ -12,12 +12,12 @@ from threading import Condition
 import numpy as np
 from cachetools import LRUCache, cached
 
-from core.errors import InputError, blaming
-from core.inputs.sheet import Row, heading
-from core.study.people import COLUMNS, People
-from core.study.study import Study
+from core.errors import InputError, error_context
+from core.inputs.rows import Row, heading
+from core.outputs.notes import Note
+from core.people.settings import COLUMNS, PeopleSettings
 from core.wording import listing, suggestion
-from core.work import paced
+from core.work import cancellable
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
 SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average", "overall", "sd", "median"}
@@ -45,9 +45,9 @@ class Group:
     def of(cls, answers: Iterable[Answer]) -> "Group":
         """Each person's answers are averaged first."""
         by_person = defaultdict(list)
-        for person, score in paced(answers):
+        for person, score in cancellable(answers):
             by_person[person].append(score)
-        scores = {person: fmean(some) for person, some in paced(by_person.items())}
+        scores = {person: fmean(some) for person, some in cancellable(by_person.items())}
         values = list(scores.values())
         return cls(fmean(values), len(values), float(np.std(values, ddof=1)) if len(values) > 1 else math.nan, scores)
 
@@ -57,9 +57,9 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class Humans:
+class PeopleData:
     groups: dict[Place, Group]  # as `level` writes them; "" where not given
-    notes: list[str]
+    notes: list[Note]
 
 
 @lru_cache(4096)
@@ -70,16 +70,16 @@ def level(value: str) -> str:
 
 
 @cached(LRUCache(4), condition=Condition())
-def read_people(people: People) -> Humans:
+def read_people(people: PeopleSettings) -> PeopleData:
     header, *rows = people.table()
-    with blaming(people.file.name, "people"):
+    with error_context(people.file.name, "people"):
         if not people.score:
             raise InputError(f"score: choose the column that holds the scores, from {', '.join(header.cells)}")
         at = {key: _column(header, key, getattr(people, key)) for key in COLUMNS}
         for wanted in filter(str.strip, people.only.split(";")):
             name, _, value = wanted.partition("=")
             column = _column(header, "only", name.strip())
-            rows = [row for row in paced(rows) if level(row.cell(column)) == level(value)]
+            rows = [row for row in cancellable(rows) if level(row.cell(column)) == level(value)]
         notes: list[str] = []
         while rows and heading(next(filter(None, rows[-1].cells))) in SUMMARIES:
             notes.insert(0, f"line {rows.pop().line} sums up the others, and is left out.")
@@ -91,13 +91,13 @@ def read_people(people: People) -> Humans:
         notes += _uneven(rows, at)
     elif any(len(trials[place]) > 1 and not group.scores for place, group in groups.items()):
         notes.append("choose the Participant column to get people's spread and error bars.")
-    return Humans(groups, [f"{people.file.name}: {note}" for note in notes])
+    return PeopleData(groups, [Note(f"{people.file.name}: {note}") for note in notes])
 
 
-def _trials(people: People, header: Row, rows: list[Row], at: Columns) -> dict[Place, list[Trial]]:
+def _trials(people: PeopleSettings, header: Row, rows: list[Row], at: Columns) -> dict[Place, list[Trial]]:
     """The rows that have a score."""
     trials = defaultdict(list)
-    for row in paced(rows):
+    for row in cancellable(rows):
         if any(row.cells[len(header.cells) :]):
             raise InputError(f"line {row.line}: it has more cells than the header; is a comma also the decimal mark?")
         if math.isnan(score := _share(row, at["score"], people.out_of)):
@@ -115,7 +115,7 @@ def _trials(people: People, header: Row, rows: list[Row], at: Columns) -> dict[P
 def _uneven(rows: list[Row], at: Columns) -> list[str]:
     """Trials without a score count too, so that a missed response raises no alarm."""
     columns = at["experiment"], at["condition"], at["participant"]
-    counts = Counter(tuple(map(row.cell, columns)) for row in paced(rows) if row.cell(at["participant"]))
+    counts = Counter(tuple(map(row.cell, columns)) for row in cancellable(rows) if row.cell(at["participant"]))
     usual = Counter(counts.values()).most_common(1)[0][0]
     odd = [f"{' '.join(filter(None, who))} ({count})" for who, count in counts.items() if count != usual]
     return [f"unequal trial counts. Most ids have {usual}, but not {listing(odd)}. Is an id shared?"] if odd else []
@@ -155,7 +155,7 @@ def _share(row: Row, column: int | None, out_of: float) -> float:
 
 def _condition(trials: list[Trial], at: Columns, out_of: float) -> Group:
     answers, items = [], defaultdict[str, list[Answer]](list)
-    for row, score in paced(trials):
+    for row, score in cancellable(trials):
         answers.append((row.cell(at["participant"]), score))
         if item := row.cell(at["item"]):
             items[item].append(answers[-1])
@@ -171,30 +171,3 @@ def _condition(trials: list[Trial], at: Columns, out_of: float) -> Group:
     if items or set(scores) <= {0, 1}:  # the rows are items or trials, not people
         return Group(fmean(scores), items=items)
     return Group.of((f"line {row.line}", score) for row, score in trials)
-
-
-def matched(study: Study) -> tuple[dict[Place, Group], list[str]]:
-    """The people of each condition, by experiment and value; and notes, also on people who match no condition."""
-    if not study.people:
-        return {}, []
-    humans, found = read_people(study.people), {}
-    strays, notes = [], list(humans.notes)
-    for (experiment, value), group in humans.groups.items():
-        fits = [
-            (c.experiment, c.value)
-            for c in study.conditions
-            if experiment in ("", level(c.experiment)) and value in ("", level(c.value or c.experiment))
-        ]
-        if len(fits) == 1:
-            found[fits[0]] = group
-        else:
-            strays.append(" / ".join(filter(None, (experiment, value))) or "all")
-    if strays == ["all"]:
-        notes.append("These people are not compared yet: choose the column that says who was in which condition.")
-    elif strays:
-        notes.append(
-            f"These people are not compared, as they match no one condition of the study: {listing(strays)}. "
-            f"The study has: {listing([c.caption or 'just one' for c in study.conditions])}. "
-            "Check the Condition column, and the conditions under Study."
-        )
-    return found, notes

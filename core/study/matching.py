@@ -1,0 +1,35 @@
+"""Matches the groups in people's results to the conditions of a study."""
+
+from core.outputs.notes import Note
+from core.people.reading import Group, Place, level, read_people
+from core.study.study import Study
+from core.wording import listing
+
+
+def matched(study: Study) -> tuple[dict[Place, Group], list[Note]]:
+    """The people of each condition, by experiment and value; and notes, also on people who match no condition."""
+    if not study.people:
+        return {}, []
+    people_data, found = read_people(study.people), {}
+    strays, notes = [], list(people_data.notes)
+    for (experiment, value), group in people_data.groups.items():
+        fits = [
+            (c.experiment, c.value)
+            for c in study.conditions
+            if experiment in ("", level(c.experiment)) and value in ("", level(c.value or c.experiment))
+        ]
+        if len(fits) == 1:
+            found[fits[0]] = group
+        else:
+            strays.append(" / ".join(filter(None, (experiment, value))) or "all")
+    if strays == ["all"]:
+        notes.append(Note("These people are not compared yet: choose the column that says who was in which condition."))
+    elif strays:
+        notes.append(
+            Note(
+                f"These people are not compared, as they match no one condition of the study: {listing(strays)}. "
+                f"The study has: {listing([c.caption or 'just one' for c in study.conditions])}. "
+                "Check the Condition column, and the conditions under Study."
+            )
+        )
+    return found, notes
