@@ -29,10 +29,10 @@ class Row(NamedTuple):
         return len(self.cells) - self.cells.count("")
 
 
-def file_rows(file: Attachment, sheet: str = "") -> list[Row]:
+def file_rows(file: Attachment, sheet: str = "", encoding: str = "") -> list[Row]:
     """The rows of a text file, or of a workbook's sheet (the first, unless one is named)."""
     if not file.name.lower().endswith(WORKBOOKS):
-        text = file.text()
+        text = file.text(encoding)
         with error_context(file.name):
             return text_rows(text)
     from python_calamine import CalamineError, CalamineWorkbook

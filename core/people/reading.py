@@ -32,6 +32,18 @@ Answer = tuple[str, float]  # a person, or "" if the table does not say, and a s
 
 
 @dataclass(frozen=True, eq=False)
+class Answers:
+    """People's scored rows, as arrays of equal length."""
+
+    person: np.ndarray  # ids, as in `Group.scores`
+    item: np.ndarray  # "" if unknown
+    foil: np.ndarray  # the foil or its kind; "" if unknown
+    length: np.ndarray  # of the word in units; 0 if unknown
+    correct: np.ndarray  # a count, or a share where `trials` is NaN
+    trials: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Group:
     """The people of one condition, on the whole test or on one item."""
 
@@ -40,6 +52,8 @@ class Group:
     sd: float = math.nan
     scores: dict[str, float] = field(default_factory=dict)  # by each person's id or line, unless there are only means
     items: dict[str, list[Answer]] = field(default_factory=dict)  # by the word, as the table writes it
+    pairs: dict[tuple[str, str], list[Answer]] = field(default_factory=dict)  # by the word and its foil
+    answers: Answers | None = None  # unless there are only means, or people cannot be told apart
 
     @classmethod
     def of(cls, answers: Iterable[Answer]) -> "Group":
@@ -84,7 +98,10 @@ def read_people(people: PeopleSettings) -> PeopleData:
         while rows and heading(next(filter(None, rows[-1].cells))) in SUMMARIES:
             notes.insert(0, f"line {rows.pop().line} sums up the others, and is left out.")
         trials = _trials(people, header, rows, at)
-        groups = {place: _condition(some, at, people.out_of) for place, some in trials.items()}
+        whole = people.out_of != 100 and all(
+            round(score * people.out_of, 9).is_integer() for some in trials.values() for _, score in some
+        )
+        groups = {place: _condition(some, at, people.out_of, whole) for place, some in trials.items()}
     if missing := len(rows) - sum(map(len, trials.values())):
         notes.insert(0, f"rows left out for lack of a score: {missing:,}.")
     if at["participant"] is not None:
@@ -100,7 +117,11 @@ def _trials(people: PeopleSettings, header: Row, rows: list[Row], at: Columns) -
     for row in cancellable(rows):
         if any(row.cells[len(header.cells) :]):
             raise InputError(f"line {row.line}: it has more cells than the header; is a comma also the decimal mark?")
-        if math.isnan(score := _share(row, at["score"], people.out_of)):
+        if math.isnan(
+            score := _share(
+                row, at["score"], people.out_of if at["trials"] is None else _number(row, at["trials"]) or math.nan
+            )
+        ):
             continue
         for key in ("participant", "condition", "experiment"):
             if at[key] is not None and not row.cell(at[key]):
@@ -153,21 +174,39 @@ def _share(row: Row, column: int | None, out_of: float) -> float:
     return share
 
 
-def _condition(trials: list[Trial], at: Columns, out_of: float) -> Group:
-    answers, items = [], defaultdict[str, list[Answer]](list)
+def _condition(trials: list[Trial], at: Columns, out_of: float, whole: bool) -> Group:
+    items, pairs = defaultdict[str, list[Answer]](list), defaultdict[tuple[str, str], list[Answer]](list)
     for row, score in cancellable(trials):
-        answers.append((row.cell(at["participant"]), score))
         if item := row.cell(at["item"]):
-            items[item].append(answers[-1])
-    if at["participant"] is not None:
-        return replace(Group.of(answers), items=items)
-    if len(trials) == 1:
-        row, score = trials[0]
-        return Group(score, _number(row, at["n"]), _share(row, at["sd"], out_of), items=items)
-    if at["n"] is not None or at["sd"] is not None:
-        lines = f"lines {trials[0][0].line} and {trials[1][0].line}"
-        raise InputError(f"{lines} are means of one condition; choose the columns that tell them apart, or set 'only'")
+            items[item].append((row.cell(at["participant"]), score))
+            if foil := row.cell(at["foil"]):
+                pairs[item, foil].append(items[item][-1])
     scores = [score for _, score in trials]
-    if items or set(scores) <= {0, 1}:  # the rows are items or trials, not people
-        return Group(fmean(scores), items=items)
-    return Group.of((f"line {row.line}", score) for row, score in trials)
+    if at["participant"] is None:
+        if len(trials) == 1:
+            row, score = trials[0]
+            return Group(score, _number(row, at["n"]), _share(row, at["sd"], out_of), items=items, pairs=pairs)
+        if not items and (at["n"] is not None or at["sd"] is not None):
+            lines = f"lines {trials[0][0].line} and {trials[1][0].line}"
+            raise InputError(
+                f"{lines} are means of one condition; choose the columns that tell them apart, or set 'only'"
+            )
+        if items or set(scores) <= {0, 1}:  # the rows are items or trials, not people
+            return Group(fmean(scores), items=items, pairs=pairs)
+    rows = [row for row, _ in trials]
+    counts = np.array(
+        [_number(row, at["trials"]) if at["trials"] is not None else out_of if whole else math.nan for row in rows]
+    )
+    weights = np.nan_to_num(counts, nan=1)
+    answers = Answers(
+        np.array([row.cell(at["participant"]) or f"line {row.line}" for row in rows], object),
+        np.array([row.cell(at["item"]) for row in rows], object),
+        np.array([row.cell(at["foil"]) for row in rows], object),
+        np.nan_to_num([_number(row, at["length"]) for row in rows]).astype(int),
+        np.round(scores * weights, 9),
+        counts,
+    )
+    sums = defaultdict[str, np.ndarray](lambda: np.zeros(2))
+    for person, *pair in cancellable(zip(answers.person, answers.correct, weights)):
+        sums[person] += pair
+    return replace(Group.of((who, a / b) for who, (a, b) in sums.items()), items=items, pairs=pairs, answers=answers)

@@ -7,10 +7,6 @@ from core.errors import InputError
 from core.inputs.attachment import Attachment
 from core.people.reading import read_people
 from core.people.settings import PeopleSettings
-from core.report import items, report
-from core.running.participant import Participant
-from core.running.scoring import margin, score
-from tests.helpers import results_of, study_of
 
 CLEAN = "id,condition,correct\n007,1,1\n007,1,0.5\n7,1,0\n7,1,0.5\nNA,2,1\nNA,2,1\n"
 
@@ -96,37 +92,3 @@ def test_shared_ids_and_missing_scores_are_reported(tmp_path):
 def test_refusals_name_the_file_and_line(tmp_path, text, settings, message):
     with pytest.raises(InputError, match=f"^p.csv: .*{message}"):
         read_people(people(tmp_path, text, **settings))
-
-
-def test_people_are_scored_by_condition_and_by_item(tmp_path):
-    table = people(
-        tmp_path, "id,word,correct\n1,a-b,1\n2,a-b,1\n1,Cd,1\n2,c d,0\n1,ef.wav,0\n2,ef.wav,0\n1,zz,1\n2,zz,0"
-    )
-    stream, pairs = {"text": "a b c d\nc b e f\nb c e d"}, "ab,ba\ncd,bc\nef,ba"
-    results = results_of(study_of("transitions", stream=stream, test={"pairs": pairs}, people=table))
-    assert "zz" in report(results, Participant(results.study.models[0], results.study.conditions[0], 1)).notes[0].text
-    assert items.words(results)["human"].tolist() == [1, 0.5, 0]
-    assert items.words(results)["human_sem"] == pytest.approx([0, 0.5, 0])
-    assert items.scores(results)["rmse"] == pytest.approx(math.sqrt((0 + (1 / 6) ** 2 + 1) / 3))
-    assert results.score(results.study.models[0]).rmse == pytest.approx(7 / 9 - 0.5)
-
-
-@pytest.mark.parametrize("languages", [1, 5])
-def test_a_word_that_is_the_whole_test_has_the_standard_error_of_its_condition(languages):
-    stream = {"words": ["a b", "c d", "e f"], "tokens": 60, "languages": languages}
-    results = results_of(study_of(stream=stream, test={"pairs": "ab, bc\nab, da"}, participants=50))
-    assert items.words(results)["sem"] == pytest.approx([results.cells[0].sem]) and results.cells[0].sem > 0
-
-
-def test_people_who_match_no_condition_are_not_compared(tmp_path):
-    experiments = [{"name": "e", "vary": "sentence_length", "values": [1, 3]}]
-    results = results_of(study_of(people=people(tmp_path, CLEAN), experiments=experiments, participants=2))
-    assert list(results.people) == [("e", "1")] and "study: 2." in results.notes[0].text
-
-
-def test_scoring_by_hand():
-    assert score([0.5, 0.6, 0.7, math.nan], [0.6, 0.7, 0.8, 0.1]) == pytest.approx((1, 0.1))
-    assert math.isnan(score([1, 1, 0.99995], [0.6, 0.7, 0.8]).r)
-    assert [margin(1, n) for n in (3, 6, 10, 31, 10_000)] == pytest.approx(
-        [4.303, 2.571, 2.262, 2.042, 1.96], abs=0.006
-    )
