@@ -60,7 +60,7 @@ def _staged(folder: Path) -> Iterator[Path]:
                 if target.exists() and not filecmp.cmp(path, target, shallow=False):
                     raise _taken(folder, target)
             for path, target in moves.items():
-                target.parent.mkdir(exist_ok=True)
+                target.parent.mkdir(parents=True, exist_ok=True)
                 path.replace(target)
         except InputError as error:
             raise InputError(str(error).replace(str(stage), str(folder))) from None
@@ -79,7 +79,7 @@ def export_all(
     effort = len(report.tables) + 3 * len(drawn)
     with _staged(folder) as stage:
         for path, data in _study_files(study, stage).items():
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
         if report.notes:
             (stage / "notes.txt").write_text("\n".join(map(str, report.notes)) + "\n", encoding="utf-8")

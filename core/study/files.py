@@ -2,13 +2,15 @@
 
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from core.errors import InputError, error_context
-from core.inputs.attachment import Attachment
+from core.inputs.attachment import Attachment, FileSet
 from core.saving import atomic_write, numbered, write_errors
 from core.settings import Settings
 from core.study.study import Study
@@ -36,7 +38,9 @@ def locate(name: str) -> Path:
 
 
 def load(path: Path) -> Study:
-    text = Attachment.read(path).decoded()
+    if isinstance(file := Attachment.read(path), FileSet):
+        raise InputError(f"{path}: this is not a file")
+    text = file.decoded()
     with error_context(path.name):
         given = _read_toml(text)
         if isinstance(given.get("format"), int) and given["format"] > 1:
@@ -91,7 +95,20 @@ def files_of(study: Study, path: Path, inside: str = "") -> dict[Path, bytes]:
     folder = path.parent.resolve()
     files: dict[Path, bytes] = {}
 
-    def name_of(file: Attachment) -> str:
+    def names_of(group: FileSet) -> str | list[str]:
+        near = [group.origin] if not inside and group.origin.is_relative_to(folder) else []
+        for root in chain(near, numbered(folder / inside / (group.origin.name or "files"))):
+            own = {root / part.name: part.data for part in group.parts}
+            planned = any(place.is_relative_to(root) for place in files) and not own.items() <= files.items()
+            if _is_there(group, root) if not inside and root.exists() else not planned:
+                break
+        files.update(own)
+        names = [(root / entry).relative_to(folder).as_posix() for entry in group.entries]
+        return names if len(names) > 1 else names[0]
+
+    def name_of(file: Attachment) -> str | list[str]:
+        if isinstance(file, FileSet):
+            return names_of(file)
         near = not inside and file.origin.is_relative_to(folder)
         for place in numbered(file.origin if near else folder / inside / file.name):
             taken = place == folder / path.name or (not inside and place.exists() and not holds(place, file.data))
@@ -102,6 +119,13 @@ def files_of(study: Study, path: Path, inside: str = "") -> dict[Path, bytes]:
 
     text = tomli_w.dumps(_mapped(study, name_of, _as_table), multiline_strings=True)
     return files | {path: text.encode()}
+
+
+def _is_there(group: FileSet, root: Path) -> bool:
+    """Whether the set's entries name exactly its files in `root`."""
+    with suppress(OSError, InputError):
+        return FileSet.found(root, group.entries) == group
+    return False
 
 
 def holds(path: Path, data: bytes) -> bool:

@@ -8,9 +8,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from core.inputs.attachment import Attachment
+from core.inputs.finding import natural
 from core.study.study import Study
 from rrgui.state.session import Session
-from rrgui.widgets.dialogs import Browsing, ask_file
+from rrgui.widgets.dialogs import Browsing, ask_files
 from rrgui.widgets.layout import box, holding, scrolling
 
 
@@ -64,14 +65,15 @@ class FilePanel(EditorPanel):
         session.document.opened.connect(self._opener.abandon)
 
     def ask(self) -> None:
-        if path := ask_file(self, self.question, self.kinds):
-            self.open(path)
+        if paths := ask_files(self, self.question, self.kinds):
+            self.open(*paths)
 
-    def open(self, path: Path) -> None:
-        """The study changes only once the file is known to be readable."""
-        study, Browsing.folder = self.session.study, path.absolute().parent
+    def open(self, *paths: Path) -> None:
+        """Takes a file, a folder or several. The study changes only once they are known to be readable."""
+        study, Browsing.folder = self.session.study, paths[0].absolute().parent
+        in_order = sorted(paths, key=lambda path: natural(str(path)))  # a selection has no order of its own
         self._opener.submit(
-            lambda _: self.read(Attachment.read(path), study),
+            lambda _: self.read(Attachment.read(*in_order), study),
             lambda found: self.session.attempt(partial(self.use, found)),
         )
 

@@ -23,8 +23,8 @@ def _chosen(names: list[str]) -> list[Path]:
     return paths
 
 
-def ask_files(parent: QWidget, title: str) -> list[Path]:
-    return _chosen(QFileDialog.getOpenFileNames(parent, title, str(Browsing.folder))[0])
+def ask_files(parent: QWidget, title: str, kinds: str = "") -> list[Path]:
+    return _chosen(QFileDialog.getOpenFileNames(parent, title, str(Browsing.folder), kinds)[0])
 
 
 def ask_file(parent: QWidget, title: str, kinds: str) -> Path | None:

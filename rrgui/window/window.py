@@ -1,7 +1,9 @@
 """The main window: it lays out the parts and connects them to commands."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from math import inf
 from pathlib import Path
 
@@ -207,14 +209,14 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         """A table goes to Test or People if that tab is open; a workbook otherwise holds people."""
-        path, front = Path(event.mimeData().urls()[0].toLocalFile()), self.inputs.currentWidget()
-        if path.suffix.lower() == ".toml":
-            self.studies.open(path)
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if study := next((path for path in paths if path.suffix.lower() == ".toml"), None):
+            self.studies.open(study)
             return
-        usual = self.people if path.suffix.lower() in (".csv", *WORKBOOKS) else self.stream
+        front, usual = self.inputs.currentWidget(), self.people if _holds_tables(paths[0]) else self.stream
         panel = front if isinstance(front, TestingPanel | PeoplePanel) else usual
         self.inputs.setCurrentWidget(panel)
-        panel.open(path)
+        panel.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self.exports.may_stop() and self.studies.may_discard(self.close)):
@@ -224,3 +226,12 @@ class Window(QMainWindow):
         self.hide()
         self.session.workers.close()
         self.recovery.close()
+
+
+def _holds_tables(path: Path) -> bool:
+    """Whether it is a table, or a folder with one among its first files."""
+    return any(file.suffix.lower() in (".csv", *WORKBOOKS) for file in (path, *islice(_inside(path), 50)))
+
+
+def _inside(folder: Path) -> Iterator[Path]:
+    return (Path(name) for _, _, names in islice(os.walk(folder), 20) for name in names)

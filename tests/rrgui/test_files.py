@@ -16,8 +16,12 @@ Button = QMessageBox.StandardButton
 
 def drop(ui, name, text):
     (path := ui.folder / name).write_text(text)
+    drop_paths(ui, path)
+
+
+def drop_paths(ui, *paths):
     data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(path)])
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     ui.window.dropEvent(
         QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
     )
@@ -214,3 +218,17 @@ def test_closing_in_the_middle_of_a_run_is_clean(ui):
     ui.until(lambda: ui.session.results)
     assert ui.session.runner.busy and ui.window.close()
     assert not ui.session.runner.isRunning()
+
+
+def test_a_folder_or_several_files_can_be_dropped_or_opened(ui, tmp_path):
+    (folder := tmp_path / "visits").mkdir()
+    for name in ("v1", "v2", "v10"):
+        (folder / f"{name}.txt").write_text(f"{name} x y\n")
+    drop_paths(ui, folder)
+    assert "9 units" in ui.window.stream.counts.text()
+    drop_paths(ui, folder / "v10.txt", folder / "v2.txt")
+    assert ui.session.study.stream.file.text() == "v2 x y\nv10 x y\n"
+    ui.answer(folder / "v1.txt", folder / "v2.txt")
+    ui.window.stream.ask()
+    ui.settle()
+    assert ui.session.study.stream.file.text() == "v1 x y\nv2 x y\n"
