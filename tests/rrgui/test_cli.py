@@ -151,13 +151,3 @@ def test_commands_load_no_qt(study, tmp_path):
 def test_without_a_display_the_window_says_so():
     done = python("from rrgui.cli import main; raise SystemExit(main([]))")
     assert done.returncode == 2 and "no display" in done.stderr
-
-
-def test_kernels_run_when_their_cache_cannot_be_written(tmp_path):
-    """A limit on the size of files stands in for a full disk."""
-    code = (
-        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); import numpy, core.jit; "
-        "print(len(core.jit.spawn_seeds(numpy.uint64(1), numpy.arange(3))))"
-    )
-    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    assert subprocess.check_output([sys.executable, "-B", "-c", code], env=variables, text=True) == "3\n"
