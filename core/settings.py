@@ -1,6 +1,7 @@
 """Settings are declared once; validation, study keys, forms and sweeps all read the declaration."""
 
 import hashlib
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -99,13 +100,28 @@ class Settings(BaseModel):
     def entries(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in type(self).model_fields}
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, /, **changes: Any) -> Self:
         return self.parse(self.entries() | changes)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """pydantic's own would skip validation, and keep cached properties that the update makes stale."""
+        return self.replace(**update or {})
+
+    def changed(self) -> dict[str, Any]:
+        """The entries that differ from their defaults."""
+        fields = type(self).model_fields
+        return {key: value for key, value in self.entries().items() if value != fields[key].default}
+
+    def key_without(self, *ignored: str) -> str:
+        """A hash of the other settings. Defaults are left out, so that it survives the addition of a setting."""
+        entries = {key: value for key, value in self.changed().items() if key not in ignored}
+        text = json.dumps([type(self).__name__, entries], sort_keys=True, default=_plain)
+        return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
 
     @cached_property
     def cache_key(self) -> str:
         """Equal for equal settings; the key of every cache."""
-        return hashlib.blake2b(repr(self).encode(), digest_size=12).hexdigest()
+        return self.key_without()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Settings) and self.cache_key == other.cache_key
@@ -116,6 +132,13 @@ class Settings(BaseModel):
     def unused(self) -> dict[str, str]:
         """The settings that the others have switched off, each with the reason."""
         return {}
+
+
+def _plain(value: Any) -> Any:
+    """Stands in, in a hash, for what JSON cannot write: a part, one of numpy's numbers, or a file."""
+    if isinstance(value, Settings):
+        return value.cache_key
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from core.errors import InputError
+from core.export.fonts import fonts_for
 from core.outputs.figure import GREY, INK, Axis, Figure, Panel, Series
 from core.saving import atomic_write
 from core.work import checkpoint
@@ -49,7 +50,7 @@ def write_figure(path: Path, figure: Figure) -> None:
 def rendered(figure: Figure, *formats: str) -> list[bytes]:
     import matplotlib.style
 
-    with _style_lock, matplotlib.style.context(["default", STYLE, {"font.family": _fonts(figure)}]):
+    with _style_lock, matplotlib.style.context(["default", STYLE, {"font.family": fonts_for(figure)}]):
         page, files = _page(figure), [io.BytesIO() for _ in formats]
         for file, format in zip(files, formats):
             page.savefig(file, format=format, metadata=UNDATED[format])
@@ -92,27 +93,6 @@ def _page(figure: Figure) -> "matplotlib.figure.Figure":
     layout.execute(page)
     page.set_layout_engine(None)
     return page
-
-
-def _fonts(figure: Figure) -> list[str]:
-    """matplotlib's own font, then installed ones for any characters that it lacks."""
-    from matplotlib import font_manager
-
-    texts = [series.label for series in figure.legend()]
-    for panel in figure.panels:
-        texts += [panel.title, panel.note, *(word for _, _, word in panel.words)]
-        texts += [name for axis in (panel.x, panel.y) for _, name in axis.ticks or ()]
-    missing = {ord(character) for character in "".join(texts) if character.isprintable()}
-    fonts = sorted(
-        font_manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", "Sans" not in font.name)
-    )
-    families = []
-    for font in fonts:
-        if missing and font.weight == 400 and font.style == "normal" and "Last Resort" not in font.name:
-            covered = missing & font_manager.get_font(font.fname).get_charmap().keys()
-            families += [font.name] * bool(covered)
-            missing -= covered
-    return families or ["DejaVu Sans"]
 
 
 def _series(axes: "Axes", series: Series) -> Any:

@@ -43,7 +43,7 @@ def ranked(material: Material, memory: Memory, quantity: str) -> Table:
             segments = memory.segments.take(some)
             units = segments.tuples()
             names = {"segment": material.spell(units), quantity: memory.values[some]}
-            yield names | {"length": segments.lengths, "kind": material.kinds(units)}
+            yield names | {"length": segments.lengths, "kind": material.glossary.kinds(units)}
 
     return stacked(blocks())
 

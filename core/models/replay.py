@@ -86,7 +86,9 @@ class Replay(Trace):
         top = np.append(top, np.setdiff1d(touched, top))
         units = segments.take(top).tuples()
         marks = np.isin(top, touched).tolist()
-        return list(map(Bar, self.material.spell(units), values[top].tolist(), self.material.kinds(units), marks))
+        return list(
+            map(Bar, self.material.spell(units), values[top].tolist(), self.material.glossary.kinds(units), marks)
+        )
 
     def memory(self, step: int) -> Table:
         self.check(step)

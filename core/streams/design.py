@@ -16,6 +16,7 @@ from core.streams.language import Language
 from core.streams.material import Material, Source
 from core.streams.sentences import Clauses, Rules
 from core.streams.testing import TestSettings
+from core.wording import suggestion
 from core.work import checkpoint
 
 SOURCES: tuple[type[Source], ...] = (Language, Clauses, Rules, Corpus)
@@ -23,16 +24,27 @@ CACHED_UNITS = 5_000_000
 
 
 def source_kind(given: Mapping[str, Any]) -> type[Source]:
-    """The kind of stream that knows the most of the keys given."""
-    return max(SOURCES, key=lambda kind: len(given.keys() & kind.model_fields.keys()))
+    """The first kind of stream that has all the keys given."""
+    kinds = list(SOURCES)
+    for key in given:
+        if not (having := [kind for kind in SOURCES if key in kind.model_fields]):
+            known = dict.fromkeys(name for kind in kinds for name in kind.model_fields)
+            raise ValueError(f"unknown key '{key}'. {suggestion(key, list(known))}")
+        if not set(having) & set(kinds):
+            first, second = kinds[0].title, having[0].title
+            raise ValueError(f"'{key}' belongs to the kind “{second}”, but the keys before it to “{first}”")
+        kinds = [kind for kind in kinds if kind in having]
+    return kinds[0]
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """How the languages of one condition are made, and who hears which."""
+
     source: Source
     testing: TestSettings
     seed: int
-    name: str  # the varied setting and its value; with the seed, the address of all its randomness
+    name: str  # the varied setting and its value; with the seed, the source of all its random numbers
     share: float = 1.0  # of the stream that is heard
 
     @cached_property

@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.inputs.attachment import tidy
 from core.settings import setting
 from core.streams import ordering
-from core.streams.material import Lexicon, Material, Source
+from core.streams.material import Generated, Lexicon, Material
 from core.streams.stream import MAX_UNITS, Segment, Segments, Stream, check_length
 
 MAX_WORDS = 5000
@@ -23,7 +23,7 @@ OPEN = ["".join(letters) for letters in product("bdfgklmnprstvz", "aeiou")]
 CLOSED = [syllable + end for syllable in OPEN for end in "bdfgklmnprstvz"]
 
 
-class Language(Source):
+class Language(Generated):
     title: ClassVar[str] = "Designed language"
 
     words: tuple[str, ...] = setting(
@@ -51,13 +51,6 @@ class Language(Source):
         0, "Syllable pool", "Generate words from this many shared syllables; 0 shares none.", 0, 20_000, slider=(0, 60)
     )
     plays: int = setting(1, "Plays", "How often the stream is played, a pause apart.", 1, 1000, slider=(1, 10))
-    languages: int = setting(
-        16, "Languages", "Streams generated for each condition; participants take turns.", 1, 10_000, slider=(1, 100)
-    )
-
-    @property
-    def n_languages(self) -> int:
-        return self.languages
 
     def unused(self) -> dict[str, str]:
         typed = dict.fromkeys(["types", "lengths", "syllables"] if self.words else [], "the words are typed")

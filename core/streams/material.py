@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from core.settings import Settings
+from core.outputs.notes import Note
+from core.settings import Settings, setting
 from core.streams.grammar import Grammar
 from core.streams.index import Index, build_index
 from core.streams.stream import Segment, Segments, Stream, Test
@@ -29,11 +30,42 @@ class Lexicon:
 
 
 @dataclass(frozen=True, eq=False)
+class Glossary:
+    """All that is needed to read the results of a material. It lacks the stream, so that results stay small."""
+
+    labels: tuple[str, ...]  # of the units
+    words: frozenset[Segment] | None  # the true words, where they are known
+    generated: bool  # whether every language has words of its own
+    test: Test | None
+    notes: tuple[Note, ...]
+
+    def spell(self, segments: Iterable[Segment]) -> list[str]:
+        return [" ".join([self.labels[unit] for unit in segment]) for segment in segments]
+
+    def kinds(self, segments: Iterable[Segment]) -> list[str]:
+        """How each segment relates to the true words, by type: wherever it happened to be heard."""
+        if self.words is None:
+            return [UNMARKED for _ in segments]
+        return [WORD if one in self.words else PART if one in self._parts else SPANNING for one in segments]
+
+    @cached_property
+    def _parts(self) -> set[Segment]:
+        short = [
+            word for word in self.words or () if len(word) <= 40
+        ]  # anything longer is a line that lacks its spaces
+        return {word[a:b] for word in short for b in range(len(word) + 1) for a in range(b)}
+
+
+@dataclass(frozen=True, eq=False)
 class Material:
+    """One language: the stream that some participants hear, and the test that they take."""
+
     stream: Stream
     test: Test | None = None
     lexicon: Lexicon | None = None
     grammar: Grammar | None = None  # where the stream is a sample of one
+    notes: tuple[Note, ...] = ()  # on how it was read or made
+    speakers: tuple[str, ...] = ()  # of each sentence, where they are known
     _derived: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -55,24 +87,18 @@ class Material:
     def labels(self) -> tuple[str, ...]:
         return self.stream.labels + (self.test.novel if self.test else ())
 
-    def spell(self, segments: Iterable[Segment]) -> list[str]:
-        return [" ".join([self.labels[unit] for unit in segment]) for segment in segments]
-
-    def kinds(self, segments: Iterable[Segment]) -> list[str]:
-        """How each segment relates to the true words, by type: wherever it happened to be heard."""
-        if self.stream.word_starts is None:
-            return [UNMARKED for _ in segments]
-        words, parts = self._words
-        return [WORD if segment in words else PART if segment in parts else SPANNING for segment in segments]
-
     @cached_property
-    def _words(self) -> tuple[set[Segment], set[Segment]]:
-        starts = self.stream.word_starts
-        assert starts is not None
-        tokens = Segments(self.stream.units, starts, np.diff(starts, append=len(self.stream)))
-        words = set(self.lexicon.words if self.lexicon else tokens.distinct()[0].tuples())
-        short = [word for word in words if len(word) <= 40]  # anything longer is a line that lacks its spaces
-        return words, {word[a:b] for word in short for b in range(len(word) + 1) for a in range(b)}
+    def glossary(self) -> Glossary:
+        words, starts = self.lexicon.words if self.lexicon else None, self.stream.word_starts
+        if words is None and starts is not None:
+            tokens = Segments(self.stream.units, starts, np.diff(starts, append=len(self.stream)))
+            words = tuple(tokens.distinct()[0].tuples())
+        notes = self.notes + (self.test.notes if self.test else ())
+        generated = bool(self.lexicon and self.lexicon.generated)
+        return Glossary(self.labels, None if words is None else frozenset(words), generated, self.test, notes)
+
+    def spell(self, segments: Iterable[Segment]) -> list[str]:
+        return self.glossary.spell(segments)
 
 
 class Source(Settings):
@@ -85,9 +111,10 @@ class Source(Settings):
         """One language, drawn with the random `key`."""
 
     def shortened(self, key: np.uint64, share: float) -> Material:
-        """The same for a model that hears only a share of it."""
+        """One language, for a model that hears only a share of it."""
         whole = self.make(key)
-        return Material(whole.stream.head(share), whole.test, whole.lexicon, whole.grammar)
+        head = whole.stream.head(share)
+        return replace(whole, stream=head, speakers=whole.speakers[: len(head.sentence_starts)])
 
     def ineffective(self, material: Material) -> dict[str, str]:
         """The settings that make no difference to this material, which came from here, each with a sentence on why."""
@@ -97,3 +124,15 @@ class Source(Settings):
     def n_languages(self) -> int:
         """How many different streams the participants of one condition are spread over."""
         return 1
+
+
+class Generated(Source):
+    """A stream that is drawn at random, so that a condition needs several to say anything of the design itself."""
+
+    languages: int = setting(
+        16, "Languages", "Streams generated for each condition; participants take turns.", 1, 10_000, slider=(1, 100)
+    )
+
+    @property
+    def n_languages(self) -> int:
+        return self.languages

@@ -10,12 +10,12 @@ from core.errors import error_context
 from core.inputs.attachment import Attachment
 from core.settings import setting
 from core.streams.grammar import Grammar
-from core.streams.material import Material, Source
+from core.streams.material import Generated, Material
 from core.streams.notation import parse_grammar
 from core.streams.stream import check_length
 
 
-class Sentences(Source):
+class Sentences(Generated):
     sentences: int = setting(
         600,
         "Sample size",

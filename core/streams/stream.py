@@ -8,6 +8,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.jit import extended, kernel
+from core.outputs.notes import Note
 
 MAX_UNITS = 10_000_000
 Segment = tuple[int, ...]
@@ -127,3 +128,4 @@ class Test:
     pairs: np.ndarray  # a row for each trial: the word's item, the foil's item
     kinds: tuple[str, ...]  # each trial's kind of foil
     novel: tuple[str, ...] = ()  # labels of the units that the stream lacks
+    notes: tuple[Note, ...] = ()  # on how it was read or made

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from core.errors import error_context
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment
 from core.settings import Settings
 from core.streams.design import Design
+from core.study.paths import IN_EXPERIMENTS, SettingPath
 
 FILE_KEYS = ("file", "grammar")
 
@@ -29,8 +30,10 @@ class Experiment(Settings):
     def _complete(self) -> Self:
         if bool(self.vary) != bool(self.values):
             raise ValueError("'vary' and 'values' go together")
-        if self.varied[0] not in ("stream", "test"):
-            raise ValueError(f"vary: '{self.vary}' is not a key of the stream or the test")
+        try:
+            _ = self.varied
+        except InputError as error:
+            raise ValueError(f"vary: {error}") from None
         if self.labels and len(self.labels) != len(self.values):
             raise ValueError("there must be as many labels as values")
         if len(set(self.names)) < len(self.names):
@@ -42,10 +45,9 @@ class Experiment(Settings):
         return self.labels or tuple(map(written, self.values)) or ("",)
 
     @property
-    def varied(self) -> tuple[str, str]:
-        """The section and the key."""
-        section, _, key = self.vary.rpartition(".")
-        return section or "stream", key
+    def varied(self) -> SettingPath:
+        """The setting that it varies, whose key is empty if there is none."""
+        return SettingPath.parse(self.vary, IN_EXPERIMENTS) if self.vary else SettingPath("stream", "")
 
     def changes(self, value: Any) -> dict[str, dict[str, Any]]:
         """What the condition with this value sets in "stream" and in "test"."""
@@ -84,6 +86,8 @@ def written(value: Any) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Condition:
+    """One value of one experiment, with the design that it makes."""
+
     experiment: str
     value: str
     caption: str  # for people to read; `title` identifies it

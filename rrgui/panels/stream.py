@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QTextCursor, QTextFormat
@@ -16,8 +15,7 @@ from core.streams.corpus import Corpus
 from core.streams.design import SOURCES
 from core.streams.material import Source
 from core.streams.sentences import Rules, Sentences
-from core.streams.testing import TestSettings
-from core.study.experiment import FILE_KEYS
+from core.study.editing import with_stream
 from core.study.study import Study
 from core.wording import counted
 from resources import STUDIES
@@ -64,34 +62,10 @@ class StreamPanel(FilePanel):
         return Corpus(text=EXAMPLE) if kind is Corpus else kind()
 
     def use(self, source: Source) -> None:
-        """Conditions that belong to the old stream go, and the people in them. A file's own test replaces the pairs."""
-        if isinstance(source, Corpus) and source.file and self._use_for_condition(source.file):
-            return
-        study, changes, remark = self.session.study, dict[str, Any](), ""
-        replaces_conditions = type(source) is not type(study.stream) or study.overridden("stream") & set(FILE_KEYS)
-        if study.experiments and replaces_conditions:
-            changes = {"experiments": (), "people": None}
-            remark = "The old conditions and their people were removed; Undo brings them back. "
-        if isinstance(source, Corpus) and source.understood_as == "frank" and source.make(np.uint64(0)).test:
-            changes["test"] = TestSettings()
-        self.session.edit(stream=source, **changes)
-        kept = {"test pairs": self.session.study.test.typed, "people": self.session.study.people}
-        if names := [name for name, there in kept.items() if there]:
-            remark += f"The {' and '.join(names)} were kept: remove them if they belong to the old stream."
+        study, remark = with_stream(self.session.study, source, self.session.watched.condition)
+        self.session.document.edit(study)
         if remark:
             self.session.said.emit(remark)
-
-    def _use_for_condition(self, file: Attachment) -> bool:
-        """If each condition has its own file, this one takes the place of the watched one's."""
-        experiments, condition = list(self.session.study.experiments), self.session.watched.condition
-        for at, experiment in enumerate(experiments):
-            if experiment.name == condition.experiment and experiment.varied == ("stream", "file"):
-                files = dict(zip(experiment.names, experiment.values)) | {condition.value: file}
-                experiments[at] = experiment.replace(values=list(files.values()))
-                self.session.edit(experiments=experiments)
-                self.session.said.emit(f"The condition “{condition.caption}” now hears {file.name}.")
-                return True
-        return False
 
     @staticmethod
     def read(file: Attachment, study: Study) -> Source:
