@@ -76,7 +76,8 @@ def _remarks(rows: list[dict], found: Table, pairs: np.ndarray) -> list[str]:
         if items := [row["item"] for row in rows if row["flag"].startswith(flag) and role in ("", row["role"])]:
             remarks.append(f"{remark}: {listing(items)}.")
     for column, adjective in MEASURES.items():
-        word, foil = found[column][pairs].mean(axis=0)
+        values = found[column][pairs]
+        word, foil = values[:, 0].mean(), values[:, 1:].mean(axis=1, where=pairs[:, 1:] >= 0).mean()
         if abs(word - foil) > max(0.1 * max(word, foil), 0 if column == "length" else 1):
             remarks.append(f"Words and foils are not equally {adjective}: on average {word:.1f} against {foil:.1f}.")
     return remarks

@@ -12,9 +12,11 @@ from pydantic import model_validator
 from core.errors import error_context
 from core.inputs.attachment import Attachment, tidy
 from core.settings import setting
+from core.streams import chat
 from core.streams.formats import read_stream, recognise, section
+from core.streams.items import Cutter
 from core.streams.material import Material, Source
-from core.streams.pairs import cut, typed_test
+from core.streams.pairs import typed_test
 from core.streams.stream import Stream
 from core.work import cancellable
 
@@ -78,9 +80,12 @@ class Corpus(Source):
         text = self._content()
         with error_context(self.file.name if self.file else "text"):
             format = self.understood_as
-            stream = read_stream(text, format, self.level, self.line_breaks, tidy(self.pause).strip(), self.speakers)
+            spoken, notes = chat.chosen(list(chat.utterances(text)), self.speakers) if format == "chat" else ([], [])
+            text = "\n".join(" ".join(words) for _, words in spoken) if format == "chat" else text
+            stream = read_stream(text, format, self.level, self.line_breaks, tidy(self.pause).strip())
+            speakers = tuple(speaker for speaker, _ in spoken) if self.line_breaks and not self.pause else ()
             if format != "frank":
-                return Material(stream)
+                return Material(stream, notes=tuple(notes), speakers=speakers)
             pairs = section(text, "test")
             words = [word for row in section(text, "lexicon") for word in row.cells[0].split()]
             return Material(_with_words(stream, words), typed_test(pairs, stream) if pairs else None)
@@ -88,9 +93,9 @@ class Corpus(Source):
 
 def _with_words(stream: Stream, words: list[str]) -> Stream:
     """Marks the words, if the lexicon that the file lists cuts every sentence in exactly one way."""
-    lexicon, starts = set(words), []
+    lexicon, starts = Cutter(words), []
     for start, stop in cancellable(pairwise(stream.bounds.tolist())):
-        ways = cut(stream.text(start, stop).replace(" ", ""), lexicon)
+        ways = lexicon.ways(stream.text(start, stop).replace(" ", ""))
         if len(ways) != 1 or sum(map(len, ways[0])) != stop - start:
             return stream
         starts += np.cumsum([start, *map(len, ways[0][:-1])]).tolist()

@@ -10,7 +10,6 @@ import numpy as np
 
 from core.errors import InputError
 from core.inputs.rows import Row
-from core.streams.chat import utterances
 from core.streams.stream import Stream, check_length
 from core.work import cancellable, checkpoint
 
@@ -51,12 +50,10 @@ def recognise(text: str) -> str:
     return "lines" if np.median([len(line[0]) for line in lines]) <= 8 else "characters"
 
 
-def read_stream(text: str, format: str, level: str, line_breaks: bool, pause: str, speakers: str = "") -> Stream:
+def read_stream(text: str, format: str, level: str, line_breaks: bool, pause: str) -> Stream:
     """`level` is "smallest", "syllables" or "words"; `line_breaks` says whether a line is a sentence."""
     if format == "frank":
         text = "\n".join(row.cells[0] for row in section(text, "training"))
-    elif format == "chat":
-        text = utterances(text, speakers.replace(",", " ").upper().split())
     elif format == "commas" and re.match(r"(?i).*\b(unit|syllable)\b", text.lstrip()):
         raise InputError("this is a table with a header; save only its column of units, without the header")
     marks = dict(MARKS.get(format, {}))

@@ -125,7 +125,11 @@ class Test:
 
     items: Segments  # a unit past the stream's labels is one that the stream lacks
     names: tuple[str, ...]  # what each item is called in results
-    pairs: np.ndarray  # a row for each trial: the word's item, the foil's item
+    pairs: np.ndarray  # [trial, alternative]: the word's item, then the foils', padded with -1
     kinds: tuple[str, ...]  # each trial's kind of foil
     novel: tuple[str, ...] = ()  # labels of the units that the stream lacks
     notes: tuple[Note, ...] = ()  # on how it was read or made
+
+    def foil_name(self, trial: int) -> str:
+        """The names of a trial's foils, joined by " + "."""
+        return " + ".join(self.names[item] for item in self.pairs[trial, 1:].tolist() if item >= 0)

@@ -1,5 +1,8 @@
 """The `[test]` of a study: the user's pairs, or words against foils made from a designed language."""
 
+import math
+from dataclasses import replace
+from itertools import combinations
 from typing import Literal, Self
 
 import numpy as np
@@ -8,10 +11,15 @@ from pydantic import model_validator
 from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment, tidy
 from core.inputs.rows import file_rows, text_rows
+from core.outputs.notes import Note
 from core.settings import Settings, setting
 from core.streams.material import Lexicon, Material
-from core.streams.pairs import MAX_PAIRS, typed_test
+from core.streams.pairs import padded, typed_test
 from core.streams.stream import Segment, Segments, Test
+from core.streams.trials import MAX_ALTERNATIVES, MAX_PAIRS
+from core.wording import counted, listing
+
+Drawn = list[tuple[int, tuple[int, ...]]]  # each trial's word and foils, by their places in the lexicon
 
 
 class TestSettings(Settings):
@@ -32,6 +40,14 @@ class TestSettings(Settings):
         names=("Drawn at random", "Every word with every foil", "Each word with one foil"),
     )
     trials: int = setting(30, "Trials", "How many pairs are drawn.", 1, MAX_PAIRS, slider=(1, 100))
+    alternatives: int = setting(
+        2,
+        "Alternatives",
+        "The items offered in a trial, one of which is the word. Above 2, a table's columns of foils make one trial.",
+        2,
+        MAX_ALTERNATIVES,
+        slider=(2, 6),
+    )
 
     @model_validator(mode="after")
     def _one_list(self) -> Self:
@@ -48,14 +64,23 @@ class TestSettings(Settings):
             return dict.fromkeys(["foils", "pairing", "trials"], "the pairs are listed")
         return {} if self.pairing == "random" else {"trials": "the pairs are not drawn"}
 
+    def added_to(self, material: Material, key: np.uint64) -> Material:
+        """The material with this test. If its words give no test at all, its own notes say so."""
+        test = self.make(material, key)
+        if test is None and (lexicon := material.lexicon):
+            return replace(material, notes=material.notes + _untested(material, lexicon, []))
+        return replace(material, test=test)
+
     def make(self, material: Material, key: np.uint64) -> Test | None:
         if not self.typed:
             return self._designed(material, material.lexicon, key) if material.lexicon else material.test
         if material.lexicon and material.lexicon.generated:
             raise InputError("listed pairs need typed words, because every generated language has other words")
         rows = file_rows(self.file) if self.file else None
+        unheard = material.test.novel if material.test else ()
         with error_context(self.file.name if self.file else "pairs"):
-            return typed_test(text_rows(tidy(self.pairs)) if rows is None else rows, material.stream)
+            rows = text_rows(tidy(self.pairs)) if rows is None else rows
+            return typed_test(rows, material.stream, self.alternatives, unheard)
 
     def _foil(self, words: tuple[Segment, ...], before: int, after: int) -> Segment:
         if self.foils == "part-word":
@@ -69,28 +94,57 @@ class TestSettings(Settings):
         words, real = lexicon.words, set(lexicon.words)
         made = {after: self._foil(words, before, after) for before, after in lexicon.joins}
         foils = {k: foil for k, foil in made.items() if foil not in real and len(foil) > 1}
+        if self.alternatives > 2:  # one trial must not offer the same foil twice
+            foils = dict(sorted({foil: (k, foil) for k, foil in foils.items()}.values()))
         by_length: dict[int, list[int]] = {}
         for k, foil in foils.items():
             by_length.setdefault(len(foil), []).append(k)
         tested = [k for k in lexicon.tested if len(words[k]) in by_length]
         if not tested:
             return None
-        rivals = [by_length[len(words[k])] for k in tested]
-        if self.pairing == "all":
-            if sum(map(len, rivals)) > MAX_PAIRS:
-                raise InputError(f"pairing: that would be more than {MAX_PAIRS:,} pairs; draw them at random")
-            pairs = [(k, foil) for k, some in zip(tested, rivals) for foil in some]
-        elif self.pairing == "matched":
-            pairs = [(k, k if k in some else some[i % len(some)]) for i, (k, some) in enumerate(zip(tested, rivals))]
-        else:  # each trial moves on by at least one word, so that none is asked twice running
-            moves, picks = np.random.default_rng(key).random((2, self.trials))
-            asked = (np.cumsum(1 + (moves * (len(tested) - 1)).astype(int)) + int(key) % len(tested)) % len(tested)
-            pairs = [(tested[i], rivals[i][int(u * len(rivals[i]))]) for i, u in zip(asked.tolist(), picks.tolist())]
-        used = sorted(
-            {("word", k) for k, _ in pairs} | {("foil", k) for _, k in pairs}, key=lambda i: (i[0] != "word", i)
-        )
+        fewest, length = min((len(by_length[len(words[k])]), len(words[k])) for k in tested)
+        if fewest < self.alternatives - 1:
+            raise InputError(
+                f"alternatives: {self.alternatives} need {self.alternatives - 1} foils of each word's length, but the "
+                f"words of {length} syllables have only {counted(fewest, 'foil')}. Add words, or offer {fewest + 1}"
+            )
+        drawn = self._drawn(tested, [by_length[len(words[k])] for k in tested], key)
+        used = [("word", k) for k in sorted({k for k, _ in drawn})]
+        used += [("foil", k) for k in sorted({k for _, some in drawn for k in some})]
         number = {item: at for at, item in enumerate(used)}
         items = [words[k] if role == "word" else foils[k] for role, k in used]
         names = [f"{role} {k + 1}" for role, k in used] if lexicon.generated else material.spell(items)
-        trials = np.array([(number["word", word], number["foil", foil]) for word, foil in pairs])
-        return Test(Segments.of(items), tuple(names), trials, (self.foils,) * len(pairs))
+        trials = padded([[number["word", word], *(number["foil", k] for k in some)] for word, some in drawn])
+        notes = _untested(material, lexicon, tested)
+        return Test(Segments.of(items), tuple(names), trials, (self.foils,) * len(drawn), (), notes)
+
+    def _drawn(self, tested: list[int], rivals: list[list[int]], key: np.uint64) -> Drawn:
+        """The trials of the `tested` words, each of which has its `rivals`: the foils of its length."""
+        wanted = self.alternatives - 1
+        if self.pairing == "all":
+            if sum(math.comb(len(some), wanted) for some in rivals) > MAX_PAIRS:
+                raise InputError(f"pairing: that would be more than {MAX_PAIRS:,} pairs; draw them at random")
+            return [(k, foils) for k, some in zip(tested, rivals) for foils in combinations(some, wanted)]
+        drawn = []
+        if self.pairing == "matched":
+            for i, (k, some) in enumerate(zip(tested, rivals)):
+                own = some.index(k) if k in some else i
+                drawn.append((k, tuple(some[(own + n) % len(some)] for n in range(wanted))))
+            return drawn
+        # Each trial moves on by at least one word, so that none is asked twice running.
+        moves, *picks = np.random.default_rng(key).random((1 + wanted, self.trials))
+        asked = (np.cumsum(1 + (moves * (len(tested) - 1)).astype(int)) + int(key) % len(tested)) % len(tested)
+        for i, draws in zip(asked.tolist(), np.transpose(picks).tolist()):
+            left = list(rivals[i])
+            drawn.append((tested[i], tuple(left.pop(int(u * len(left))) for u in draws)))
+        return drawn
+
+
+def _untested(material: Material, lexicon: Lexicon, tested: list[int]) -> tuple[Note, ...]:
+    """Warnings that name the words for which there is no foil, in the same words for every generated language."""
+    left: dict[str, list[str]] = {}
+    for k in sorted(set(lexicon.tested) - set(tested)):
+        word = lexicon.words[k]
+        cause = "a word of one syllable has no foil" if len(word) == 1 else "no foil has the same length"
+        left.setdefault(cause, []).append(f"word {k + 1}" if lexicon.generated else material.spell([word])[0])
+    return tuple(Note(f"Not tested, because {cause}: {listing(names)}.") for cause, names in left.items())

@@ -4,11 +4,11 @@ import csv
 import io
 from functools import partial
 
-from core.errors import error_context
+from core.errors import InputError
 from core.inputs.attachment import Attachment
 from core.inputs.rows import file_rows
-from core.streams.pairs import pair_rows
 from core.streams.testing import TestSettings
+from core.streams.trials import MAX_PAIRS
 from core.study.study import Study
 from core.wording import counted
 from rrgui.panels.base import FilePanel
@@ -87,11 +87,10 @@ class TestingPanel(FilePanel):
 
 
 def _as_typed(file: Attachment) -> str:
-    """Text for the box, in which a slip is easy to mend, with each pair on the line that it has in the file."""
-    rows = file_rows(file)
-    with error_context(file.name):
-        pairs = {row.line: row.cells for row in pair_rows(rows)}
-    pairs.setdefault(1, ("word", "foil", "kind"))
+    """Text for the box, in which a slip is easy to mend, with each row on the line that it has in the file."""
+    rows = {row.line: row.cells for row in file_rows(file)}
+    if not 0 < len(rows) <= MAX_PAIRS + 20:
+        raise InputError(f"{file.name}: a test has from 1 to {MAX_PAIRS:,} pairs, not {len(rows):,}")
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(pairs.get(line, ()) for line in range(1, max(pairs) + 1))
+    csv.writer(text, lineterminator="\n").writerows(rows.get(line, ()) for line in range(1, max(rows) + 1))
     return text.getvalue()

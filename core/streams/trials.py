@@ -1,0 +1,185 @@
+"""Finds the trials in a table: which cell is the word, which are foils, and which is the foil's kind."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from core.errors import InputError
+from core.inputs.rows import Row, heading
+from core.outputs.notes import Note, Severity
+from core.streams.items import Cutter, joined_items, without_extension
+from core.wording import listing
+
+MAX_PAIRS = 10_000
+MAX_ALTERNATIVES = 20
+MEDIUM = "(?:item|sound|audio|file|wav|stim|stimulus|name)"
+HEADINGS = {
+    role: re.compile(pattern)
+    for role, pattern in {
+        "word": f"{MEDIUM}*(?:word|target)s?{MEDIUM}*",
+        "foil": rf"{MEDIUM}*(?:foil|distract[eo]r|lure|partword|nonword)s?{MEDIUM}*(?:\d*|[a-d]){MEDIUM}*",
+        "kind": "kind|type|(?:foil|distract[eo]r|trial|test)(?:kind|type)",
+        "offered": rf"(?:first|second|third|fourth|left|right)(?:word|{MEDIUM})*"
+        rf"|(?:word|option|choice|{MEDIUM})+[\da-d]",
+        "answer": "(?:correct|corr|cor|word|target|answer)(?:ans|answer|resp|response|key|position|pos|interval|side)?",
+    }.items()
+}
+POSITIONS = (("1", "2", "3", "4"), ("a", "b", "c", "d"), ("first", "second", "third", "fourth"), ("left", "right"))
+HEADER_HINT = "Add a header, such as 'first,second,answer' or 'word,foil,kind'"
+
+
+class Trial(NamedTuple):
+    line: int
+    word: str
+    foils: tuple[str, ...]
+    kind: str
+
+
+@dataclass
+class Layout:
+    """What each column holds. `items` are the word and then the foils, unless `answer` says which is the word."""
+
+    items: list[int]
+    kind: int | None = None
+    answer: int | None = None
+    names: dict[int, str] = field(default_factory=dict)  # the columns' headings
+
+    def name(self, column: int) -> str:
+        return self.names.get(column) or f"column {column + 1}"
+
+
+def fault(line: int, cause: object) -> InputError:
+    return InputError(f"row {line}: {cause}", line=line)
+
+
+def listed_trials(rows: list[Row], cutter: Cutter, together: bool = False) -> tuple[list[Trial], list[Note]]:
+    """The trials, and notes on how the columns were read. With `together`, all the foils of a row are one trial."""
+    layout = None
+    if all(row.filled == 1 for row in rows):  # columns may be only aligned with spaces
+        aligned = [Row(row.line, tuple(row.cell(0).split())) for row in rows]
+        if len({len(row.cells) for row in aligned}) == 1 and (aligned[0].filled == 2 or _by_headings(aligned[0])):
+            rows = aligned
+    for at, row in enumerate(rows[:20]):
+        if layout := _by_headings(row):
+            rows = [later for later in rows[at + 1 :] if later.cells != row.cells]
+            break
+    _check_count(len(rows))
+    layout = layout or _by_contents(rows, cutter)
+    trials = [trial for row in rows for trial in _trials(row, layout, cutter, together)]
+    _check_count(len(trials))
+    return trials, _column_notes(rows, layout, together)
+
+
+def _check_count(count: int) -> None:
+    if not 0 < count <= MAX_PAIRS:
+        raise InputError(f"a test has from 1 to {MAX_PAIRS:,} pairs, not {count:,}")
+
+
+def _by_headings(row: Row) -> Layout | None:
+    names = dict(enumerate(row.cells))
+    found = {role: [i for i in names if pattern.fullmatch(heading(names[i]))] for role, pattern in HEADINGS.items()}
+    kind = next(iter(found["kind"]), None)
+    if found["word"] and found["foil"]:
+        # Beside `word` and `foil`, `word_file` and `foil_file` name the same items again.
+        plain = {i for i in names if not re.search(MEDIUM, heading(names[i]))}
+        words, foils = ([i for i in found[role] if i in plain] or found[role] for role in ("word", "foil"))
+        return Layout([words[0], *foils], kind, names=names)
+    if len(found["offered"]) < 2:
+        return None
+    if not found["answer"]:
+        raise fault(row.line, "no column says which item is the word. Add one called 'answer', with 1 or 2 in it")
+    return Layout(found["offered"], kind, found["answer"][0], names)
+
+
+def _by_contents(rows: list[Row], cutter: Cutter) -> Layout:
+    """Without a header: the word, the foil and the kind, unless the cells show otherwise."""
+
+    def has_items(column: int) -> bool:
+        """Whether its cells, in the stream's units, are as long as the first items of their rows."""
+        filled = [row for row in rows if row.cell(column)]
+        for row in filled:
+            ways, word = cutter.readings(row.cell(column)), cutter.readings(row.cell(first))
+            if not (ways and word and 1 < len(ways[0]) == len(word[0]) and cutter.known.issuperset(ways[0])):
+                return False
+        return bool(filled)
+
+    numbered = all(row.filled > 2 and row.cell(0).isdecimal() and not cutter.readings(row.cell(0)) for row in rows)
+    first = int(numbered)
+    items = [first, first + 1]
+    while not _repeats_an_item(rows, items, items[-1] + 1) and has_items(items[-1] + 1):
+        items.append(items[-1] + 1)
+    after = items[-1] + 1
+    if _repeats_an_item(rows, items, after) or _gives_positions(rows, items, after):
+        return Layout(items, after + 1, after)
+    return Layout(items, after)
+
+
+def _repeats_an_item(rows: list[Row], items: list[int], column: int) -> bool:
+    return all(row.cell(column) and row.cell(column) in map(row.cell, items) for row in rows)
+
+
+def _gives_positions(rows: list[Row], items: list[int], column: int) -> bool:
+    """Whether a column of 1 and 2 says where the word is. It might name kinds of foil, so the items must settle it."""
+    values = {row.cell(column).casefold() for row in rows}
+    scale = next((s[: len(items)] for s in (*POSITIONS, ("0", "1")) if values <= set(s[: len(items)])), None)
+    if scale is None or values == {scale[0]}:
+        return False
+
+    def consistent(places: list[int]) -> bool:
+        """Whether no item is then the word in one row and a foil in another."""
+        words = {row.cell(items[place]) for row, place in zip(rows, places)}
+        return words.isdisjoint(row.cell(i) for row, place in zip(rows, places) for i in items if i != items[place])
+
+    as_kinds = consistent([0] * len(rows))
+    if scale[0] != "0" and as_kinds != consistent([scale.index(row.cell(column).casefold()) for row in rows]):
+        return not as_kinds
+    if scale[0] in ("0", "a") and as_kinds:
+        return False
+    shown = " and ".join(sorted({row.cell(column) for row in rows}))
+    raise InputError(f"column {column + 1} ({shown}) may say which item is the word, or the foil's kind. {HEADER_HINT}")
+
+
+def _position(row: Row, layout: Layout) -> int:
+    """Which of the row's items is the word."""
+    if layout.answer is None:
+        return 0
+    answer = row.cell(layout.answer)
+    if answer in (offered := [row.cell(i) for i in layout.items]) and answer:
+        return offered.index(answer)
+    for scale in (map(without_extension, offered), map(layout.name, layout.items), *POSITIONS):
+        if answer and answer.casefold() in (folded := [name.casefold() for name in scale][: len(offered)]):
+            return folded.index(answer.casefold())
+    raise fault(row.line, f"{layout.name(layout.answer)} must give the word, or its position from 1, not '{answer}'")
+
+
+def _trials(row: Row, layout: Layout, cutter: Cutter, together: bool) -> list[Trial]:
+    word = layout.items[_position(row, layout)]
+    foils = {
+        i: cell for i in layout.items if i != word and (cell := joined_items(row.cell(i), cutter.known)) and cell[0]
+    }
+    if not row.cell(word) or not foils:
+        raise fault(row.line, "a pair needs a word and a foil, with a comma between")
+    if len(joined_items(row.cell(word), cutter.known)) != 1:
+        raise fault(row.line, "a trial has one word; only foils can be joined by +")
+    by_column = len(layout.items) > 2 and layout.answer is None
+    groups = [[i] for i in foils] if by_column and not together else [list(foils)]
+    trials = []
+    for group in groups:
+        kind = row.cell(layout.kind) or (" + ".join(map(layout.name, group)) if by_column else "foil")
+        trials.append(Trial(row.line, row.cell(word), tuple(foil for i in group for foil in foils[i]), kind))
+    return trials
+
+
+def _column_notes(rows: list[Row], layout: Layout, together: bool) -> list[Note]:
+    notes: list[Note] = []
+    guessed: Severity = "info" if layout.names else "warning"
+    if layout.answer is not None:
+        notes.append(Note(f"Which item is the word was read from {layout.name(layout.answer)}.", guessed))
+    elif len(layout.items) > 2:
+        foils = listing([layout.name(i) for i in layout.items[1:]])
+        apart = f"each makes its own pair. To offer them in one trial, set alternatives to {len(layout.items)}"
+        notes.append(Note(f"Foils are in {foils}; {'they are offered in one trial' if together else apart}.", guessed))
+    filled = {i for row in rows for i, cell in enumerate(row.cells) if cell}
+    if left := sorted(filled - {*layout.items, layout.kind, layout.answer}):
+        notes.append(Note(f"Not used in the test: {listing([layout.name(i) for i in left])}.", "info"))
+    return notes
