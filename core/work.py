@@ -11,7 +11,8 @@ from contextvars import ContextVar, copy_context
 from itertools import islice
 from typing import Any, TypeVar
 
-from core.errors import Cancelled, InputError
+from core.cluster import cluster
+from core.errors import Cancelled
 
 T = TypeVar("T")
 Listener = Callable[[float, Any], object]
@@ -128,13 +129,5 @@ def executor(jobs: int = CORES, scheduler: str | None = None) -> Iterator[tuple[
         with Threads(jobs) as threads:
             yield threads, jobs
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install rrgui with its 'cluster' extra") from None
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"--scheduler {scheduler}: no Dask scheduler answers there ({error})") from None
-    with client:
-        yield client.get_executor(pure=False), max(jobs, sum(client.nthreads().values()))
+    with cluster(scheduler) as (pool, threads_there):
+        yield pool, max(jobs, threads_there)

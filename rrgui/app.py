@@ -9,7 +9,7 @@ from platformdirs import user_state_path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.study.files import load, locate
+from core.study.files import locate, read
 from resources import FIRST
 from rrgui.tuning import return_memory_when_idle, tune_interpreter
 from rrgui.window.window import Window
@@ -22,7 +22,7 @@ def prepare(application: QApplication) -> None:
 
 def open_window(study: str = FIRST[0], home: Path | None = None) -> Window:
     path = locate(study)
-    window = Window(load(path), path, home or user_state_path("rrgui"))
+    window = Window(*read(path), path, home or user_state_path("rrgui"))
     return_memory_when_idle(window.session.workers)
     window.show()
     return window
@@ -40,6 +40,7 @@ def launch(study: str = FIRST[0]) -> int:
 
     sys.excepthook = unexpected
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGTERM, lambda *_: application.exit(128 + signal.SIGTERM))  # unsaved work stays on offer
     QTimer.singleShot(0, window.recovery.offer)
     application.aboutToQuit.connect(window.session.workers.close)
     return application.exec()

@@ -2,9 +2,13 @@
 
 import argparse
 import gc
+import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from core.errors import Cancelled, InputError
@@ -54,10 +58,28 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     return parser, list(commands.choices)
 
 
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    """Turns a request to end the process, or the closing of its terminal, into an exit that cleans up."""
+    names = ("SIGTERM", "SIGHUP", "SIGBREAK") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [number for name in names if (number := getattr(signal, name, None))]
+    ours = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # nohup's choice stands
+    for number in ours:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny, and idle BLAS threads spin
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     parser, names = _parser()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a letter
     try:
         if not arguments or (len(arguments) == 1 and arguments[0] not in names and not arguments[0].startswith("-")):
             system.check()
@@ -68,9 +90,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parser.parse_args(arguments)
         from rrgui import commands
 
-        getattr(commands, options.command)(options)
+        with _unwinding_when_terminated():
+            getattr(commands, options.command)(options)
     except InputError as error:
         print(f"rrgui: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:  # such as a path that is too long for the system
+        print(f"rrgui: {error.filename or 'a file'}: {error.strerror or error}", file=sys.stderr)
         return 2
     except (KeyboardInterrupt, Cancelled):
         print("rrgui: interrupted", file=sys.stderr)

@@ -21,6 +21,7 @@ from core.report import report
 from core.running.participant import Participant
 from core.running.run import run as run_study
 from core.streams.corpus import Corpus
+from core.study.experiment import Condition
 from core.study.files import bundled, load, locate, title_of
 from core.study.study import Study
 from core.wording import suggestion
@@ -40,12 +41,16 @@ def _study(options: Namespace) -> Study:
     return study
 
 
-def _watched(study: Study, options: Namespace) -> list[Participant]:
-    """One of each model."""
+def _condition(study: Study, options: Namespace) -> Condition:
     conditions, wanted = {c.title: c for c in study.conditions}, options.condition
     if wanted is not None and wanted not in conditions:
         raise InputError(f"--condition: there is no '{wanted}'. {suggestion(wanted, list(conditions))}")
-    condition, number = conditions.get(wanted, study.conditions[0]), options.watch or 1
+    return conditions.get(wanted, study.conditions[0])
+
+
+def _watched(study: Study, options: Namespace) -> list[Participant]:
+    """The participant that the options name, as each model."""
+    condition, number = _condition(study, options), options.watch or 1
     if number > (most := max(map(study.size, study.models))):
         raise InputError(f"--watch: there are only {most} participants")
     return [Participant(model, condition, number) for model in study.models]
@@ -74,18 +79,18 @@ def run(options: Namespace) -> None:
                 sweeping = do("Sweeping", partial(sweep, study, journals=options.out))
                 found |= sweep_report(sweeping)
                 journals.append(sweeping.journal)
-        steps = watched if options.watch else []
-        do("Writing", lambda _: export_all(study, found, options.out, not options.no_figures, steps))
+        steps, home = watched if options.watch else [], locate(options.study).parent
+        notes = do("Writing", lambda _: export_all(study, found, options.out, not options.no_figures, steps, home))
     for journal in journals:
         journal.path.unlink(missing_ok=True)
-    for note in found.notes:
+    for note in [*found.notes, *notes]:
         print(note, file=sys.stderr)
     print(f"Wrote {', '.join(f'{name}.csv' for name in found.tables)} to {options.out}")
 
 
 def stimuli(options: Namespace) -> None:
-    study = _study(options)
-    export_stimuli(_watched(study, options)[0], options.out)
+    for note in export_stimuli(_condition(_study(options), options), options.watch or 1, options.out):
+        print(note, file=sys.stderr)
     print(f"Wrote the stimuli to {options.out}")
 
 

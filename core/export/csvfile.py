@@ -1,8 +1,10 @@
 """Tidy CSV: UTF-8, one header row, and an empty cell for a missing value."""
 
+import codecs
 import csv
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +19,40 @@ NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 
 
 def write_csv(path: Path, table: Table | Iterable[Table]) -> None:
-    """A table that is too long to hold may come in blocks."""
-    with atomic_write(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer, headed = csv.writer(file, lineterminator="\n"), False
-        for block in [table] if isinstance(table, dict) else table:
-            if not headed:
-                writer.writerow(map(_as_text, block))
-                headed = True
-            for first in range(0, size(block), BLOCK):
-                checkpoint()
-                writer.writerows(zip(*(_cells(values[first : first + BLOCK]) for values in block.values())))
+    """Writes a table. One that is too long to hold may come in blocks.
+
+    Excel needs a byte-order mark to read UTF-8, and some scripts trip over one, so a file of plain ASCII has none.
+    """
+    with atomic_write(path) as draft:
+        plain = True
+        with draft.open("wb") as file:
+            for rows in _row_blocks([table] if isinstance(table, dict) else table):
+                csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+                file.write(data := text.getvalue().encode())
+                plain = plain and data.isascii()
+        if not plain:
+            _add_mark(draft)
+
+
+def _row_blocks(tables: Iterable[Table]) -> Iterator[Iterable[Iterable]]:
+    for number, table in enumerate(tables):
+        if number == 0:
+            yield [map(_as_text, table)]
+        for first in range(0, size(table), BLOCK):
+            checkpoint()
+            yield zip(*(_cells(values[first : first + BLOCK]) for values in table.values()))
+
+
+def _add_mark(path: Path) -> None:
+    """Moves the contents up in place, a megabyte at a time."""
+    with path.open("rb+") as file:
+        carried = codecs.BOM_UTF8
+        for at in range(0, path.stat().st_size + len(carried), 2**20):
+            checkpoint()
+            data = carried + file.read(2**20)
+            file.seek(at)
+            file.write(data[: 2**20])
+            carried = data[2**20 :]
 
 
 def _as_text(cell: str) -> str:

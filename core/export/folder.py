@@ -1,35 +1,57 @@
 """Export folders: results with the study that made them, or stimuli for a real experiment."""
 
-import filecmp
 import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
-from core.errors import InputError
+import numpy as np
+
+from core.errors import InputError, error_context
 from core.export.csvfile import write_csv
 from core.export.drawing import FORMATS, rendered
+from core.export.staging import is_vacant, staged, taken
+from core.outputs.notes import Note
 from core.outputs.report import Report
-from core.report.stimuli import stream_lines, stream_rows, trial_list
+from core.people.minimal import minimal
+from core.report.stimuli import stimulus_notes, stream_lines, stream_rows, trial_lines, trial_list
 from core.running.participant import Participant
-from core.saving import write_errors
+from core.saving import holds, write_errors
 from core.streams.audit import audit
-from core.study.files import files_of, holds
+from core.study.experiment import Condition
+from core.study.layout import Layout
 from core.study.study import Study
+from core.study.unused import used_files, without_unused
+from core.versions import versions
+from core.wording import listing
 from core.work import checkpoint
+from resources import STUDIES
 
 STUDY = "study.toml"
 
 
+def shareable(study: Study) -> tuple[Study, list[Note]]:
+    """The study as an export holds it: with no file, row or column that it does not use. And what to say of that."""
+    study = without_unused(study)
+    try:
+        return study.replace(people=study.people and minimal(study.people)), []
+    except InputError as error:
+        return study.replace(people=None), [Note(f"The people are left out of {STUDY}: {error}")]
+
+
 def _study_files(study: Study, folder: Path) -> dict[Path, bytes]:
-    """Its inputs go in a folder of their own, where no result can take their name."""
-    return files_of(study, folder / STUDY, inside="inputs")
+    """The study's text and inputs, which go in a folder of their own, where no result can take their name."""
+    return Layout(study, folder / STUDY, inside="inputs").files
 
 
-def _taken(folder: Path, clash: Path) -> InputError:
-    return InputError(f"{folder} already holds other results ({clash.name}); choose another folder")
+def _from_outside(study: Study, home: Path | None) -> list[str]:
+    """The files used that are neither bundled nor in `home`, the study's folder: as paths from there, or names."""
+    inside = [STUDIES.resolve(), *([home.resolve()] if home else [])]
+    found = dict.fromkeys(part.origin.resolve() for file in used_files(study) for part in file.parts)
+    return [
+        Path(os.path.relpath(path, inside[-1])).as_posix() if home and path.anchor == inside[-1].anchor else path.name
+        for path in found
+        if not any(map(path.is_relative_to, inside))
+    ]
 
 
 def check_free(study: Study, folder: Path) -> None:
@@ -39,74 +61,81 @@ def check_free(study: Study, folder: Path) -> None:
             raise InputError(f"{folder}: this is a file, not a folder")
         if not os.access(next(path for path in (folder, *folder.absolute().parents) if path.exists()), os.W_OK):
             raise PermissionError("the folder is read-only")
-        files = _study_files(study, folder)
+        if is_vacant(folder):
+            return
+        files = _study_files(shareable(study)[0], folder)
         if all(holds(path, data) for path, data in files.items()):
             return
         results = (path for format in ("csv", *FORMATS) for path in sorted(folder.glob(f"*.{format}")))
         if clash := next((path for path in (*files, *results) if path.exists()), None):
-            raise _taken(folder, clash)
-
-
-@contextmanager
-def _staged(folder: Path) -> Iterator[Path]:
-    """Files are written aside, and moved into `folder` only when all of them are complete."""
-    with write_errors(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
-        try:
-            yield stage
-            moves = {path: folder / path.relative_to(stage) for path in sorted(stage.rglob("*")) if path.is_file()}
-            for path, target in moves.items():
-                if target.exists() and not filecmp.cmp(path, target, shallow=False):
-                    raise _taken(folder, target)
-            for path, target in moves.items():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(target)
-        except InputError as error:
-            raise InputError(str(error).replace(str(stage), str(folder))) from None
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
-            if not any(folder.iterdir()):
-                folder.rmdir()
+            raise taken(folder, clash)
 
 
 def export_all(
-    study: Study, report: Report, folder: Path, figures: bool = True, steps: Iterable[Participant] = ()
-) -> None:
-    """Every table, every figure in three formats, the notes, the study; and the steps of these participants."""
+    study: Study,
+    report: Report,
+    folder: Path,
+    figures: bool = True,
+    steps: Iterable[Participant] = (),
+    home: Path | None = None,
+) -> list[Note]:
+    """Writes every table, every figure in three formats, the notes, the study, and the steps of these participants.
+
+    `home` is the study's own folder, if it has one. Returns what there is to say besides the report's notes.
+    """
     check_free(study, folder)
+    (shared, notes), outside = shareable(study), _from_outside(study, home)
     drawn = report.figures if figures else {}
     effort = len(report.tables) + 3 * len(drawn)
-    with _staged(folder) as stage:
-        for path, data in _study_files(study, stage).items():
+    with staged(folder) as stage:
+        for path, data in _study_files(shared, stage).items():
+            checkpoint()
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
-        if report.notes:
-            (stage / "notes.txt").write_text("\n".join(map(str, report.notes)) + "\n", encoding="utf-8")
-        for at, (name, sheet) in enumerate(report.tables.items()):
+        _write_records(stage, [*report.notes, *notes])
+        if outside:
+            _write_text(stage / "inputs-from-outside.txt", (f"{name}\n" for name in outside))
+            notes.append(Note(f"inputs/ holds data from outside the study's folder: {listing(outside)}", "info"))
+        for at, (name, table) in enumerate(report.tables.items()):
             checkpoint(at / effort)
-            write_csv(stage / f"{name}.csv", sheet.make())
-        for at, (name, sheet) in enumerate(drawn.items()):
+            write_csv(stage / f"{name}.csv", table.make())
+        for at, (name, figure) in enumerate(drawn.items()):
             checkpoint((len(report.tables) + 3 * at) / effort)
-            for format, data in zip(FORMATS, rendered(sheet.make(), *FORMATS)):
+            for format, data in zip(FORMATS, rendered(figure.make(), *FORMATS)):
                 (stage / f"{name}.{format}").write_bytes(data)
         for at, participant in enumerate(steps, 1):
             write_csv(stage / f"steps-{at}.csv", participant.trace().log())
+    return notes
 
 
-def export_stimuli(participant: Participant, folder: Path) -> None:
-    """What one participant hears and is asked."""
-    material, key = participant.given()
+def export_stimuli(condition: Condition, number: int, folder: Path) -> list[Note]:
+    """Writes what participant `number` (from 1) hears and is asked, which no model changes. Returns any warnings."""
+    design = condition.design
+    with error_context(condition.caption):
+        material = design.material(int(design.languages(number - 1)))
     with write_errors(folder):
-        if folder.exists() and any(folder.iterdir()):
+        if not is_vacant(folder):
             raise InputError(f"{folder} is not empty; choose another folder")
-    with _staged(folder) as stage:
-        with (stage / "stream.txt").open("w", encoding="utf-8") as file:
-            file.writelines(stream_lines(material.stream))
+    notes = stimulus_notes(material)
+    with staged(folder) as stage:
+        _write_records(stage, notes)
+        _write_text(stage / "stream.txt", stream_lines(material.stream))
         write_csv(stage / "stream.csv", stream_rows(material.stream))
         if material.test:
-            trials = trial_list(material, key)
-            lines = (f"{word}\t{foil}\n" for word, foil in zip(trials["word"].tolist(), trials["foil"].tolist()))
-            (stage / "test.txt").write_text("".join(lines), encoding="utf-8")
-            write_csv(stage / "test.csv", trials)
+            _write_text(stage / "test.txt", trial_lines(material))
+            write_csv(stage / "test.csv", trial_list(material, design.keys(np.array([number - 1]))[0]))
             write_csv(stage / "audit.csv", audit(material)[0])
+    return notes
+
+
+def _write_records(stage: Path, notes: list[Note]) -> None:
+    _write_text(stage / "versions.txt", (f"{name} {version}\n" for name, version in versions().items()))
+    if notes:
+        _write_text(stage / "notes.txt", (f"{note}\n" for note in notes))
+
+
+def _write_text(path: Path, pieces: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for piece in pieces:
+            checkpoint()
+            file.write(piece)

@@ -48,12 +48,7 @@ class Attachment:
     @classmethod
     def named(cls, given: Any, folder: Path | None) -> "Attachment":
         """Reads what a study names: a path or a list of paths, relative to the study's folder."""
-        if isinstance(given, Attachment):
-            return given
-        names = given if isinstance(given, list | tuple) else [given]
-        if not names or not all(isinstance(name, str | Path) and name and "\0" not in str(name) for name in names):
-            raise InputError("must be the name of a file or a folder, in quotes, or a list of them")
-        return cls.read(*(Path(folder or ".") / str(name).replace("\\", "/") for name in names))
+        return given if isinstance(given, Attachment) else cls.read(*paths_named(given, folder))
 
     def current(self) -> "Attachment":
         """The file as it is on disk now. If it has gone, the bytes held stay."""
@@ -62,6 +57,10 @@ class Attachment:
                 _check_sizes(self.origin, {self.name: status})
                 return _read_file(self.name, self.origin, status)
         return self
+
+    def linked_to(self, origin: Path) -> "Attachment":
+        """The same contents, which `current` is to compare with another place on disk."""
+        return replace(self, origin=origin, modified=-1)
 
     def matches(self, status: os.stat_result) -> bool:
         """Whether a file of this time stamp and size is the one that was read."""
@@ -75,6 +74,11 @@ class Attachment:
     def parts(self) -> tuple["Attachment", ...]:
         """The single files that it consists of. Their names differ."""
         return (self,)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """What `read` takes to read it again."""
+        return (self.origin,)
 
     @property
     def stem(self) -> str:
@@ -157,20 +161,30 @@ class FileSet(Attachment):
             return self.found(self.origin, self.entries, self.members)
         return self
 
-    def moved(self, root: Path) -> "FileSet":
-        """The same files, to be looked for in another folder."""
-        members = [replace(member, origin=root / member.name, modified=0) for member in self.members]
-        return self.of(root, self.entries, members)
+    def linked_to(self, origin: Path) -> Attachment:
+        return self.of(origin, self.entries, [member.linked_to(origin / member.name) for member in self.members])
 
     @property
     def parts(self) -> tuple[Attachment, ...]:
         return self.members
 
     @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(self.origin / entry for entry in self.entries)
+
+    @property
     def stem(self) -> str:
         if len(self.entries) > 1:
             return self.members[0].stem
         return Path(self.entries[0]).stem.strip("*_- .") or self.origin.name
+
+
+def paths_named(given: Any, folder: Path | None) -> list[Path]:
+    """The paths for a study's name or list of names, which start from its folder."""
+    names = given if isinstance(given, list | tuple) else [given]
+    if not names or not all(isinstance(name, str | Path) and name and "\0" not in str(name) for name in names):
+        raise InputError("must be the name of a file or a folder, in quotes, or a list of them")
+    return [Path(folder or ".") / str(name).replace("\\", "/") for name in names]
 
 
 @contextmanager

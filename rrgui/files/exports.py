@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from core.export.csvfile import write_csv
 from core.export.drawing import rendered, write_figure
 from core.export.folder import export_all, export_stimuli
+from core.export.staging import is_vacant
 from core.outputs.figure import Figure
 from core.outputs.notes import Note
 from core.outputs.report import Report, ReportItem
@@ -81,19 +82,18 @@ class Exports:
         QApplication.clipboard().setImage(picture)
         self.session.said.emit("Copied the figure")
 
-    def _into_new_folder(self, title: str, suffix: str, write: Callable[[Path, Work], None], *remarks: str) -> None:
+    def _into_new_folder(self, title: str, suffix: str, write: Callable[[Path, Work], list[Note]]) -> None:
         """Inside the one that the user picks, so that nothing is ever replaced."""
         if not (parent := ask_folder(self.window, title)):
             return
         wanted = parent / f"{self.session.document.name}-{suffix}"
 
-        def job(work: Work) -> Path:
+        def job(work: Work) -> str:
             with write_errors(wanted):
-                folder = next(path for path in numbered(wanted) if not path.exists())
-            write(folder, work)
-            return folder
+                folder = next(path for path in numbered(wanted) if is_vacant(path))
+            return "  ".join([f"Exported {folder}", *(note.text for note in write(folder, work))])
 
-        self._start(job, lambda folder: self.session.said.emit("  ".join([f"Exported {folder}", *remarks])))
+        self._start(job, self.session.said.emit)
 
     def everything(self) -> None:
         finish_typing()
@@ -105,17 +105,22 @@ class Exports:
 
         remarks = [f"The {name} is left out, as it has not been run on the study as it is now." for name in unexplored]
 
-        def write(folder: Path, work: Work) -> None:
-            found = report(run(study, work, earlier), watched, *others) | Report(notes=list(map(Note, remarks)))
-            export_all(study, reduce(or_, explored, found), folder)
+        home = self.session.document.path.parent if self.session.document.path else None
 
-        self._into_new_folder("Export all into a new folder inside", "results", write, *remarks)
+        def write(folder: Path, work: Work) -> list[Note]:
+            found = report(run(study, work, earlier), watched, *others) | Report(notes=list(map(Note, remarks)))
+            return [*map(Note, remarks), *export_all(study, reduce(or_, explored, found), folder, home=home)]
+
+        self._into_new_folder("Export all into a new folder inside", "results", write)
 
     def stimuli(self) -> None:
         finish_typing()
+        self.session.reread()
         watched = self.session.watched
         self._into_new_folder(
-            "Export the stimuli into a new folder inside", "stimuli", lambda folder, _: export_stimuli(watched, folder)
+            "Export the stimuli into a new folder inside",
+            "stimuli",
+            lambda folder, _: export_stimuli(watched.condition, watched.number, folder),
         )
 
 

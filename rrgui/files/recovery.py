@@ -1,22 +1,29 @@
 """Keeps a copy of unsaved work, and offers it back after a crash."""
 
+import json
 import secrets
 import shutil
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from core.errors import InputError, error_context
+from core.inputs.attachment import Attachment
 from core.saving import atomic_write, write_errors
-from core.study.files import load, save
+from core.study.files import load, with_files
+from core.study.layout import Layout
 from core.study.study import Study
 from core.work import Work
 from rrgui.state.session import Session
 from rrgui.widgets.dialogs import Button, ask
 
-COPY, ORIGIN = "unsaved.toml", "origin.txt"
+COPY = "unsaved.toml"
+ORIGIN = "origin.txt"  # the study's name and path
+LINKS = ".links.json"  # the text of the study's own file, and the name and origin of each copy of a file
 
 
 def _lock(folder: Path) -> QLockFile:
@@ -24,6 +31,31 @@ def _lock(folder: Path) -> QLockFile:
     lock = QLockFile(str(folder.with_suffix(".lock")))
     lock.setStaleLockTime(0)
     return lock
+
+
+def _write_text(path: Path, text: str) -> None:
+    with atomic_write(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def _links(folder: Path) -> dict[str, Any]:
+    try:
+        return json.loads((folder / LINKS).read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {"text": "", "files": {}}
+
+
+def _relinked(study: Study, folder: Path) -> Study:
+    """The recovered study, following its own files again in the place of the copies in `folder`."""
+    links, root = _links(folder)["files"], folder.resolve()
+
+    def relinked(file: Attachment) -> Attachment:
+        if file.origin.parent != root or file.origin.name not in links:
+            return file
+        name, origin = links[file.origin.name]
+        return replace(file, name=name).linked_to(Path(origin))
+
+    return with_files(study, relinked)
 
 
 class Recovery(QObject):
@@ -44,20 +76,25 @@ class Recovery(QObject):
 
     def _keep(self) -> None:
         document = self.session.document
-        origin = f"{document.name}\n{document.path or ''}"
-        self.writer.submit(partial(self._write, document.study if document.modified else None, origin), lambda _: None)
+        study, origin = document.study if document.modified else None, f"{document.name}\n{document.path or ''}"
+        self.writer.submit(partial(self._write, study, origin, document.text), lambda _: None)
 
-    def _write(self, study: Study | None, origin: str, _: Work) -> None:
+    def _write(self, study: Study | None, origin: str, text: str, _: Work) -> None:
         with error_context("Unsaved changes have no backup"), write_errors(self.folder):
             if study is None:
                 (self.folder / COPY).unlink(missing_ok=True)
                 return
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
             if not self.lock.isLocked():
                 self.lock.tryLock(0)
-            with atomic_write(self.folder / ORIGIN) as draft:
-                draft.write_text(origin, encoding="utf-8")
-            save(study, self.folder / COPY)
+            _write_text(self.folder / ORIGIN, origin)
+            layout = Layout(study, self.folder / COPY)
+            # A copy never changes, so the earlier links stay right if a crash leaves the earlier study here.
+            links = _links(self.folder)["files"] | {
+                place.name: [file.name, str(file.origin)] for place, file in layout.sources.items()
+            }
+            _write_text(self.folder / LINKS, json.dumps({"text": text, "files": links}))
+            layout.write()
 
     def offer(self) -> None:
         """The newest work that a crash left behind; any other is offered at a later start."""
@@ -66,7 +103,7 @@ class Recovery(QObject):
             if not lock.tryLock(0):
                 continue
             try:
-                study = load(copy)
+                study = _relinked(load(copy), copy.parent)
             except InputError as error:
                 problem = InputError(f"Unsaved work in {copy.parent} cannot be restored: {error}")
                 self.session.workers.failed.emit(problem)
@@ -83,7 +120,8 @@ class Recovery(QObject):
         answer = ask(self.window, question, Button.Open | Button.Discard | Button.Cancel)
         if answer == Button.Open:
             self.folder, self.lock = folder, lock
-            self.session.document.open(study, Path(path) if path else None, name, saved=False)
+            self.session.document.open(study, Path(path) if path else None, name, False, _links(folder)["text"])
+            self.session.reread()
         elif answer == Button.Discard:
             shutil.rmtree(folder, ignore_errors=True)
 

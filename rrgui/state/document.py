@@ -1,10 +1,13 @@
 """The open study, with its undo history."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from core.errors import InputError
+from core.study.files import with_needed_files
 from core.study.study import Study
 
 HISTORY = 200
@@ -19,9 +22,9 @@ class Document(QObject):
         super().__init__(parent)
         self.open(study, None, "study")
 
-    def open(self, study: Study, path: Path | None, name: str, saved: bool = True) -> None:
-        """`path` is where Save writes: None for a bundled study."""
-        self.study, self.path, self.name = study, path, name
+    def open(self, study: Study, path: Path | None, name: str, saved: bool = True, text: str = "") -> None:
+        """`path` is where Save writes: None for a bundled study. `text` is its file's, as last read or written."""
+        self.study, self.path, self.name, self.text = study, path, name, text
         self.saved = study if saved else None
         self.past: list[Study] = []
         self.future: list[Study] = []
@@ -33,17 +36,25 @@ class Document(QObject):
     def modified(self) -> bool:
         return self.study != self.saved
 
-    def mark_saved(self, study: Study, stored: Study, path: Path) -> None:
+    def mark_saved(self, study: Study, stored: Study, path: Path, text: str) -> None:
         """`stored` is `study` as the file has it: it uses the copies of its data that lie beside it."""
         if self.study is study:
             self.study = stored
-        self.saved, self.path, self.name = stored, path, path.stem
+        self.saved, self.path, self.name, self.text = stored, path, path.stem, text
+        self.changed.emit()
+
+    def reload(self, study: Study, text: str) -> None:
+        """Takes up what another program wrote to the study's file. Undo brings back what the window had."""
+        self.saved, self.text = study, text
+        self.edit(study)
         self.changed.emit()
 
     def edit(self, study: Study, gesture: object = None) -> None:
         """Quick edits with the same `gesture`, such as a drag, make one step of the history."""
         if study == self.study:
             return
+        with suppress(InputError):  # the run then says which file is missing
+            study = with_needed_files(study)
         now = time.monotonic()
         if gesture is None or gesture != self._gesture[0] or now - self._gesture[1] > GESTURE:
             self.past = [*self.past[1 - HISTORY :], self.study]

@@ -1,5 +1,6 @@
 """Questions to the user."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -49,9 +50,13 @@ def ask_where(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> 
     return path if not path.exists() or agrees(parent, f"{path.name} exists. Replace it?") else None
 
 
-def ask(parent: QWidget, question: str, buttons: Button) -> Button:
+def ask(parent: QWidget, question: str, buttons: Button, labels: Mapping[Button, str] | None = None) -> Button:
+    """The button that the user presses. Where some have `labels` of their own, Enter presses Cancel."""
     dialog = QMessageBox(QMessageBox.Icon.Question, "rrgui", question, buttons, parent)
     dialog.setTextFormat(Qt.TextFormat.PlainText)
+    for button, label in (labels or {}).items():
+        dialog.button(button).setText(label)
+        dialog.setDefaultButton(Button.Cancel)
     answer = Button(dialog.exec())
     dialog.deleteLater()
     return answer

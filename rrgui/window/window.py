@@ -47,8 +47,8 @@ from rrgui.window.toolbar import Toolbar
 
 
 class Window(QMainWindow):
-    def __init__(self, study: Study, path: Path, home: Path) -> None:
-        """`home` is the folder for preferences, unsaved work and the journals of fits and sweeps."""
+    def __init__(self, study: Study, text: str, path: Path, home: Path) -> None:
+        """`text` is the study's at `path`. `home` is the folder for preferences, unsaved work and journals."""
         super().__init__()
         configured(self, acceptDrops=True, focusPolicy=Qt.FocusPolicy.ClickFocus, windowIcon=QIcon(str(ICON)))
         self.preferences = Preferences(home / "preferences.ini", self)
@@ -68,7 +68,7 @@ class Window(QMainWindow):
         self.menus = Menus(self, self._commands())
         self._lay_out()
         self._connect()
-        self.studies.adopt(path, study)
+        self.studies.adopt(path, study, text)
         self.setFocus()
 
     def _commands(self) -> dict[str, list[Entry]]:
@@ -175,7 +175,7 @@ class Window(QMainWindow):
         use_scheme(self.preferences.scheme)
 
     def _run(self) -> None:
-        self.session.reread()
+        self.studies.follow_disk()
         self.session.rerun()
         self.step.refresh()
 
@@ -189,7 +189,7 @@ class Window(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.session.reread()
+            self.studies.follow_disk()
         super().changeEvent(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:

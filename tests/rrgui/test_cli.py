@@ -131,7 +131,12 @@ def python(code, **variables):
     environment = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
     root = Path(__file__).parents[2]
     return subprocess.run(
-        [sys.executable, "-c", code], cwd=root, env=environment | variables, capture_output=True, text=True
+        [sys.executable, "-c", code],
+        cwd=root,
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+        errors="replace",
     )
 
 
@@ -151,3 +156,23 @@ def test_commands_load_no_qt(study, tmp_path):
 def test_without_a_display_the_window_says_so():
     done = python("from rrgui.cli import main; raise SystemExit(main([]))")
     assert done.returncode == 2 and "no display" in done.stderr
+
+
+def test_a_terminal_that_lacks_a_letter_still_gets_the_list():
+    done = python("from rrgui.cli import main; raise SystemExit(main(['studies']))", PYTHONIOENCODING="cp1251")
+    assert done.returncode == 0 and "Pe\\xf1a" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run", "LONG", "--out", "o"],
+        ["inspect", "LONG"],
+        ["stimuli", "endress", "--out", "LONG"],
+        ["run", "endress", "--out", "LONG"],
+    ],
+)
+def test_a_name_that_is_too_long_gets_a_message(tmp_path, monkeypatch, capsys, arguments):
+    monkeypatch.chdir(tmp_path)
+    assert rrgui(*(argument.replace("LONG", "x" * 300) for argument in arguments)) == 2
+    assert capsys.readouterr().err.splitlines()[-1].startswith("rrgui: xxx")

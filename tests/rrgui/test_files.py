@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMessageBox
 
+from core.export.folder import shareable
 from core.study.files import load
 from tests.helpers import rows_of
 
@@ -50,7 +51,8 @@ def test_a_researcher_brings_a_stream_a_test_and_people(ui, tmp_path):
     ui.export("Export all", tmp_path)
     ui.settle()
     assert rows_of(tmp_path / "first-look-results" / "conditions.csv")[0]["human"] == "0.75"
-    assert load(tmp_path / "first-look-results" / "study.toml").cache_key == ui.session.study.cache_key
+    assert load(tmp_path / "first-look-results" / "study.toml") == shareable(ui.session.study)[0]
+    assert "from outside the study's folder: stream.txt, people.csv" in window.status.message.text()
 
 
 def test_a_file_corrected_in_another_program_is_read_again(ui, tmp_path):
