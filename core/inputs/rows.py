@@ -4,17 +4,21 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from core.errors import InputError, error_context
-from core.inputs.attachment import Attachment, tidy
-from core.work import cancellable
+from core.inputs.attachment import Attachment
+from core.inputs.workbook import read_sheet
+from core.work import checkpoint
 
 MAX_ROWS = 2_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-GUARDED = re.compile(r"^'(?='*[=+\-@])")  # the apostrophe with which exports stop a formula
+GUARDED = re.compile(r"^'(?='*[=+\-@\[])")  # the apostrophe with which exports stop a formula
+
+csv.field_size_limit(2**28)  # online experiments put whole recordings in a cell
 
 
 class Row(NamedTuple):
@@ -29,61 +33,89 @@ class Row(NamedTuple):
         return len(self.cells) - self.cells.count("")
 
 
-def file_rows(file: Attachment, sheet: str = "", encoding: str = "") -> list[Row]:
-    """The rows of a text file, or of a workbook's sheet (the first, unless one is named)."""
-    if not file.name.lower().endswith(WORKBOOKS):
-        text = file.text(encoding)
-        with error_context(file.name):
-            return text_rows(text)
-    from python_calamine import CalamineError, CalamineWorkbook
+class RowSource(NamedTuple):
+    """The rows of a file that are not empty, read as they are asked for."""
 
-    with error_context(file.name):
-        try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-            if sheet and sheet not in book.sheet_names:
-                raise InputError(f"there is no sheet '{sheet}', only {', '.join(book.sheet_names)}")
-            cells = book.get_sheet_by_name(sheet or book.sheet_names[0], load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-        except CalamineError as error:
-            raise InputError(f"this workbook cannot be read ({error})") from None
-        return _kept((line, map(_as_text, row)) for line, row in enumerate(cells, 1))
+    rows: Iterator[Row]
+    separator: str = ""  # none in a workbook
+    remark: str = ""  # which sheet was read, if there was a choice
+
+
+def open_rows(file: Attachment, sheet: str = "", encoding: str = "", spaces: bool = False) -> RowSource:
+    """With `spaces`, they may separate the cells of a text that has no other separator."""
+    if file.name.lower().endswith(WORKBOOKS):
+        with error_context(file.name):
+            cells, remark = read_sheet(file.data, sheet)
+        return RowSource(_named(file.name, _kept(cells, True)), "", remark)
+    text = file.text(encoding)
+    separator = _separator(text, spaces)
+    return RowSource(_named(file.name, _split(text, separator)), separator)
+
+
+def file_rows(file: Attachment, sheet: str = "", encoding: str = "") -> list[Row]:
+    """The rows of a text file, or of a workbook's sheet (the first that shows any cells, unless one is named)."""
+    return list(open_rows(file, sheet, encoding).rows)
 
 
 def text_rows(text: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=_separator(text), skipinitialspace=True, strict=True)
+    return list(_split(text, _separator(text)))
+
+
+def _named(name: str, rows: Iterator[Row]) -> Iterator[Row]:
+    with error_context(name):
+        yield from rows
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Cut a block at a time, as copying a long text would hold up the window."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 100_000) + 1 or len(text)
+        yield from io.StringIO(text[start:end])
+        start = end
+
+
+def _split(text: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return _kept((reader.line_num, cells) for cells in reader)
+        yield from _kept(((reader.line_num, cells) for cells in reader), "'" in text)
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: a quotation mark is misplaced or never closed ({error})") from None
 
 
-def _separator(text: str) -> str:
+def _separator(text: str, spaces: bool = False) -> str:
     """The one that cuts the most of the first lines into the same number of cells."""
-    lines = list(islice(filter(str.strip, io.StringIO(text[:100_000])), 50))
+    lines = list(islice(filter(str.strip, _lines(text[:200_000].replace("\r", "\n"))), 50))
 
     def agreement(separator: str) -> int:
-        widths = Counter(len(cells) for cells in csv.reader(lines, delimiter=separator) if len(cells) > 1)
-        return max(widths.values(), default=0)
+        if not any(separator in line for line in lines):
+            return 0
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return max(Counter(len(cells) for cells in rows if len(cells) > 1).values(), default=0)
 
-    return max("\t;,|", key=agreement)
+    counts = {separator: agreement(separator) for separator in "\t;,|"}
+    best = max(counts, key=counts.__getitem__)
+    if spaces and counts[best] < len(lines) / 2 < agreement(" ") and not any(" %" in line for line in lines[1:]):
+        return " "
+    return best
 
 
-def _as_text(cell: object) -> str:
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else tidy(str(cell))
-
-
-def _kept(rows: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
-    kept: list[Row] = []
-    for line, raw in cancellable(rows):
-        cells = tuple(GUARDED.sub("", cell) if cell[:1] == "'" else cell for cell in map(str.strip, raw))
+def _kept(rows: Iterable[tuple[int, Iterable[str]]], guarded: bool) -> Iterator[Row]:
+    work = 0
+    for count, (line, raw) in enumerate(rows):
+        cells = tuple(map(str.strip, raw))
         if any(cells):
-            kept.append(Row(line, cells))
-        if len(kept) > MAX_ROWS:
-            raise InputError(f"more than the limit of {MAX_ROWS:,} rows")
-    return kept
+            if guarded and "\0'" in "\0" + "\0".join(cells):
+                cells = tuple(GUARDED.sub("", cell) for cell in cells)
+            yield Row(line, cells)
+        if (work := work + len(cells) + 5) > 10_000:
+            work = 0
+            checkpoint()
+            if count > MAX_ROWS:
+                raise InputError(f"more than the limit of {MAX_ROWS:,} rows")
 
 
+@lru_cache(4096)
 def heading(name: str) -> str:
     """A column's name without the case and punctuation in which people differ."""
     return re.sub(r"[\W_]+", "", name).casefold() or name

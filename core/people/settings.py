@@ -1,28 +1,15 @@
 """The `[people]` of a study: a table, and which of its columns hold what."""
 
-from collections import Counter
-from threading import Condition
-
-from cachetools import LRUCache, cached
-
-from core.errors import InputError, error_context
+from core.errors import InputError
 from core.inputs.attachment import Attachment
-from core.inputs.rows import Row, file_rows, heading
+from core.inputs.rows import WORKBOOKS
+from core.people.guessing import guess_columns
+from core.people.table import ResultsTable, read_table
 from core.settings import Settings, setting
 
-COLUMNS = ("score", "participant", "condition", "experiment", "item", "foil", "length", "trials", "n", "sd")
-USUAL = {
-    "score": ("correct", "accuracy", "acc", "score", "mean", "proportioncorrect", "percentcorrect"),
-    "participant": ("participant", "subject", "subid", "subj", "id", "participantid", "subjectid", "person"),
-    "condition": ("condition", "cond", "group"),
-    "experiment": ("experiment",),
-    "item": ("item", "word", "target", "correctword"),
-    "foil": ("foil",),
-    "length": ("length",),
-    "trials": ("trials", "ntrials"),
-    "n": ("n",),
-    "sd": ("sd",),
-}
+SCORING = ("score", "response", "answer")
+DETAILS = ("participant", "condition", "experiment", "item", "foil", "length", "trials", "n", "sd")
+COLUMNS = SCORING + DETAILS
 
 
 class PeopleSettings(Settings):
@@ -30,6 +17,10 @@ class PeopleSettings(Settings):
 
     file: Attachment
     score: str = setting("", "Score", "The column that holds 0 or 1 for a trial, or an accuracy.")
+    response: str = setting(
+        "", "Response", "The column with what a person chose. With Right answer, it makes the score."
+    )
+    answer: str = setting("", "Right answer", "The column with what they should have chosen.")
     participant: str = setting("", "Participant", "The column that tells people apart.")
     condition: str = setting("", "Condition", "The column with the value of the varied setting.")
     experiment: str = setting("", "Experiment", "The column with the experiment's name, if there are several.")
@@ -40,9 +31,12 @@ class PeopleSettings(Settings):
     n: str = setting("", "Group size", "For a table of means, the column with the number of people.")
     sd: str = setting("", "SD", "For a table of means, the column with the standard deviation.")
     out_of: float = setting(1.0, "Out of", "A perfect score: 1, 100, or the number of trials.", 1, 1e6, slider=(1, 100))
-    only: str = setting("", "Only rows with", "Keeps some rows, as in: sample = all")
+    only: str = setting("", "Only rows with", "Keeps some rows, as in: phase != practice; rt >= 200; id not in 3, 7")
+    all_rows: bool = setting(
+        False, "Count all rows", "Counts even the rows that look like summaries, or like screens that ask nothing."
+    )
     of_experiment: str = setting("", "All in experiment", "The experiment that the whole table belongs to.")
-    sheet: str = setting("", "Sheet", "The workbook's sheet, if not the first.")
+    sheet: str = setting("", "Sheet", "The workbook's sheet, if not the first visible one.")
     encoding: str = setting("", "Encoding", "The text's encoding, such as mac-roman, if it is not UTF-8.")
     caption: str = setting("People", "Caption", "What figures call these people.")
 
@@ -51,22 +45,25 @@ class PeopleSettings(Settings):
         """With the choices made for an `earlier` version of the file, or else the columns that have a usual name."""
         if earlier and earlier.file.name == file.name:
             return earlier.replace(file=file)
-        names = {heading(name): name for name in cls(file=file).table()[0].cells}
-        usual = {key: next((names[name] for name in USUAL[key] if name in names), "") for key in COLUMNS}
-        return cls.parse({"file": file} | usual)
+        try:
+            return cls.parse({"file": file} | guess_columns(read_table(file)))
+        except InputError as error:
+            if "encoding" not in str(error):
+                raise
+            return cls.parse({"file": file})  # so that its encoding can be set
 
-    def table(self) -> list[Row]:
-        """The header and the rows under it. Anything above the header is a title."""
-        rows = _rows(self.file, self.sheet, self.encoding)
-        if len(rows) < 2:
-            raise InputError(f"{self.file.name}: it needs a header and at least one row", "people")
-        usual = Counter(row.filled for row in rows[:200]).most_common(1)[0][0]
-        wide = [at for at, row in enumerate(rows[:200]) if row.filled >= usual]
-        named = [at for at in wide if self.score and heading(self.score) in map(heading, rows[at].cells)]
-        return rows[(named or wide)[0] :]
+    @property
+    def compares(self) -> bool:
+        """Whether the score is made by comparing two columns."""
+        return bool(self.response and self.answer)
 
+    def table(self) -> ResultsTable:
+        return read_table(self.file, self.sheet, self.encoding, self.answer if self.compares else self.score)
 
-@cached(LRUCache(1), condition=Condition())
-def _rows(file: Attachment, sheet: str, encoding: str) -> list[Row]:
-    with error_context(section="people"):
-        return file_rows(file, sheet, encoding)
+    def unused(self) -> dict[str, str]:
+        workbooks = [part.name.lower().endswith(WORKBOOKS) for part in self.file.parts]
+        unused = {} if any(workbooks) else {"sheet": "The file is not a workbook."}
+        unused |= {"encoding": "The file is a workbook."} if all(workbooks) else {}
+        if self.compares:
+            unused |= dict.fromkeys(("score", "out_of", "trials"), "Two columns are compared to make the score.")
+        return unused

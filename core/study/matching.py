@@ -1,7 +1,8 @@
 """Matches the groups in people's results to the conditions of a study."""
 
 from core.outputs.notes import Note
-from core.people.reading import Group, Place, level, read_people
+from core.people.cells import level
+from core.people.reading import Group, Place, read_people
 from core.study.study import Study
 from core.wording import listing
 

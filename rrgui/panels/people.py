@@ -1,4 +1,4 @@
-"""People's results: a table, and which of its columns hold what."""
+"""People's results: a table, which of its columns hold what, and what was understood."""
 
 from functools import partial
 from typing import NamedTuple
@@ -8,30 +8,37 @@ from PySide6.QtWidgets import QLabel
 from core.errors import InputError
 from core.inputs.attachment import Attachment
 from core.inputs.rows import heading
-from core.outputs.table import Table, column
-from core.people.reading import read_people
+from core.outputs.notes import Note
+from core.people.overview import summary
+from core.people.reading import PeopleData, read_people
 from core.people.settings import COLUMNS, PeopleSettings
+from core.people.table import ResultsTable
 from core.settings import specs
 from core.study.matching import matched
 from core.study.study import Study
-from core.wording import counted
 from core.work import Work
 from rrgui.panels.base import FilePanel
 from rrgui.panels.form import Form, rows
+from rrgui.panels.people_rows import RowsWindow
 from rrgui.state.session import Session
-from rrgui.views.table import TableView
 from rrgui.widgets.controls import Dropdown, Message, button, tip
 from rrgui.widgets.layout import box, configured, holding, row
+from rrgui.widgets.notes import NoteList
 
-EMPTY = "Open a CSV or Excel file with a row for each trial, each person or each condition, to compare."
+EMPTY = (
+    "To compare the models with people, open a CSV or Excel file with a row for each trial, person or condition, "
+    "or a file for each person."
+)
+MAX_CHOICES = 500  # columns in a list
 
 
 class Reading(NamedTuple):
-    """The top of the table, and how it was understood."""
+    """How the table was understood, as far as it could be."""
 
-    head: Table
     summary: str
-    bad: bool
+    notes: list[Note]
+    table: ResultsTable | None = None
+    data: PeopleData | None = None
 
 
 class PeoplePanel(FilePanel):
@@ -41,19 +48,21 @@ class PeoplePanel(FilePanel):
         super().__init__(session)
         self._reader, edit = session.workers.new(), partial(session.edit_part, "people")
         self._read: tuple = ()
-        self.summary, self.head = Message(), TableView("The top of the table", session.workers.new())
-        self.head.setFixedHeight(104)
+        self._reading = Reading(EMPTY, [])
+        self.summary, self.notes = Message(), NoteList(4)
+        self.rows_window: RowsWindow | None = None
+        self.check = button("Check rows…", "Shows which rows count for whom, and which are left out.", self._open_rows)
         self.remove = button("Remove", "Takes these people out of the study.", lambda: session.edit(people=None))
-        self.columns, pickers = {}, rows()
+        self.columns, self._pickers = {}, rows()
         for key in COLUMNS:
             spec = specs(PeopleSettings)[key]
             self.columns[key] = Dropdown(spec.label, partial(edit, key))
             self.columns[key].setToolTip(tip(spec.help))
-            pickers.addRow(configured(QLabel(spec.label), minimumWidth=118), self.columns[key])
+            self._pickers.addRow(configured(QLabel(spec.label), minimumWidth=118), self.columns[key])
         self.form = Form(PeopleSettings, edit, [key for key in specs(PeopleSettings) if key not in COLUMNS])
-        self.details = holding(box(pickers, self.form, self.head, spacing=3))
-        opening = button("Open results…", "Reads people's results from a CSV or Excel file.", self.ask)
-        self.hold(box(row(opening, self.remove, None), self.summary, self.details, None))
+        self.details = holding(box(self._pickers, self.form, spacing=3))
+        opening = button("Open results…", "Reads people's results from CSV or Excel files.", self.ask)
+        self.hold(box(row(opening, self.check, self.remove, None), self.summary, self.notes, self.details, None))
 
     @staticmethod
     def read(file: Attachment, study: Study) -> PeopleSettings:
@@ -62,42 +71,70 @@ class PeoplePanel(FilePanel):
     def use(self, people: PeopleSettings) -> None:
         self.session.edit(people=people)
 
+    def refresh(self) -> None:
+        if self.isVisible() or (self.rows_window and self.rows_window.isVisible()):
+            self.catch_up()
+
     def catch_up(self) -> None:
         study = self.session.study
-        self.details.setVisible(study.people is not None)
-        self.remove.setEnabled(study.people is not None)
+        for part in (self.details, self.check, self.remove):
+            part.setVisible(study.people is not None)
         if not study.people:
             self._reader.abandon()
-            self._read = ()
+            self._read, self._reading = (), Reading(EMPTY, [])
             self.summary.say(EMPTY)
+            self.notes.show_notes([])
+            if self.rows_window:
+                self.rows_window.close()
         elif self._read != (key := (study.people.cache_key, [condition.title for condition in study.conditions])):
             self._read = key
             self.form.show_values(study.people)
-            self._reader.submit(
-                partial(_reading, study), partial(self._show, study.people), partial(self.summary.say, bad=True)
-            )
+            for name, choice in self.columns.items():
+                self._pickers.setRowVisible(choice, _applies(name, study.people))
+            self._reader.submit(partial(_reading, study), partial(self._show, study.people))
 
     def _show(self, people: PeopleSettings, reading: Reading) -> None:
-        self.summary.say(reading.summary, reading.bad)
-        self.head.show_table(lambda: reading.head)
+        self._reading = reading
+        self.summary.say(reading.summary, reading.data is None)
+        self.notes.show_notes(reading.notes)
+        names = reading.table.names if reading.table else []
         for key, choice in self.columns.items():
             wanted = getattr(people, key)
-            named = [name for name in reading.head if heading(name) == heading(wanted)]
-            choice.offer(
-                {"": "—"} | {name: name for name in reading.head}, wanted if wanted in named else "".join(named[:1])
-            )
+            if wanted not in names:
+                wanted = next((name for name in names if heading(name) == heading(wanted)), wanted)
+            choice.offer({name: name[:80] or "—" for name in ["", *names[:MAX_CHOICES], wanted]}, wanted)
+        if self.rows_window and self.rows_window.isVisible():
+            self.rows_window.show_reading(*reading)
+
+    def _open_rows(self) -> None:
+        self.rows_window = self.rows_window or RowsWindow(self, self.session)
+        self.rows_window.show()
+        self.rows_window.raise_()
+        self.rows_window.show_reading(*self._reading)
+
+
+def _applies(key: str, people: PeopleSettings) -> bool:
+    """Whether a column can be of use, given the others that are chosen."""
+    if key in people.unused():
+        return False
+    if getattr(people, key):
+        return True
+    means = bool(people.n or people.sd)
+    if key in ("n", "sd"):
+        return not (people.participant or people.compares)
+    if key == "answer":
+        return bool(people.response) or not people.score
+    return not means or key not in ("response", "length", "trials", "foil") or (key == "foil" and bool(people.item))
 
 
 def _reading(study: Study, _: Work) -> Reading:
     assert study.people
-    header, *body = study.people.table()[:21]
-    head = {name: column([line.cell(at) for line in body]) for at, name in enumerate(header.cells[:300]) if name}
+    table, name = None, study.people.file.name
     try:
-        groups, (found, notes) = read_people(study.people).groups, matched(study)
+        table = study.people.table()
+        data, notes = read_people(study.people), matched(study)[1]
     except InputError as error:
-        return Reading(head, str(error), True)
-    people = sum(group.n for group in groups.values())
-    who = f"{people:,.0f} people" if people == people else "means"
-    summary = f"{study.people.file.name}: {who} in {counted(len(groups), 'condition')}."
-    remarks = (note.text.removeprefix(f"{study.people.file.name}: ") for note in notes)
-    return Reading(head, "\n".join([summary, *(note[0].upper() + note[1:] for note in remarks)]), not found)
+        return Reading(str(error), [], table)
+    texts = (note.text.removeprefix(f"{name}: ") for note in notes)
+    notes = [Note(text[0].upper() + text[1:], note.severity) for text, note in zip(texts, notes)]
+    return Reading(f"{name}: {summary(data)}", notes, table, data)
