@@ -1,6 +1,7 @@
 """Settings are declared once; validation, study keys, forms and sweeps all read the declaration."""
 
 import hashlib
+import inspect
 import json
 import math
 from collections.abc import Mapping
@@ -26,9 +27,14 @@ def setting(
     slider: tuple[float, float] | None = None,
     log: bool = False,
     names: tuple[str, ...] = (),
+    choices: Mapping[str, str] | None = None,
 ) -> Any:
-    """Declares a setting. `slider` is the useful part of the range; `names` are plain names for the choices."""
+    """Declares a setting. `slider` is the useful part of the range; `names` are plain names for a Literal's values.
+
+    `choices` gives the values of a text, with their plain names, where they come from a registry.
+    """
     extra: dict[str, Any] = {"symbol": symbol, "slider": slider or (low, high), "log": log, "names": names}
+    extra["choices"] = dict(choices or {})
     return Field(default, title=label, description=help, ge=low, le=high, json_schema_extra=extra)
 
 
@@ -79,9 +85,13 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, Mapping) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'. {suggestion(key, list(cls.model_fields))}")
+        fields = cls.model_fields
+        for key, value in given.items() if isinstance(given, Mapping) else ():
+            if key not in fields:
+                raise ValueError(f"unknown key '{key}'. {suggestion(key, list(fields))}")
+            extra: Any = fields[key].json_schema_extra
+            if extra and extra["choices"] and str(value) not in extra["choices"]:
+                raise ValueError(f"{key}: there is no '{value}'. {suggestion(str(value), list(extra['choices']))}")
         return given
 
     @classmethod
@@ -145,7 +155,9 @@ def _plain(value: Any) -> Any:
 def specs(kind: type[Settings]) -> dict[str, Spec]:
     """The settings that `kind` declares with `setting`, its own before those it inherits."""
     found = {}
-    for key, field in sorted(kind.model_fields.items(), key=lambda item: item[0] not in kind.__annotations__):
+    for key in dict.fromkeys(key for base in kind.__mro__ for key in inspect.get_annotations(base)):
+        if not (field := kind.model_fields.get(key)):
+            continue
         extra: Any = field.json_schema_extra
         if not extra:
             continue
@@ -160,7 +172,7 @@ def specs(kind: type[Settings]) -> dict[str, Spec]:
         if of in (int, float):
             limits = (field.metadata[0].ge, field.metadata[1].le)
             scale = Scale(extra["slider"][0], extra["slider"][1], extra["log"], of is int)
-        choices = dict(zip(values, extra["names"] or values))
+        choices = extra["choices"] or dict(zip(values, extra["names"] or values))
         label, text = field.title or "", field.description or ""
         found[key] = Spec(key, of, label, text, extra["symbol"], limits, scale, choices)
     return found

@@ -3,16 +3,22 @@
 import csv
 from itertools import count, pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
 from core.jit import spawn_seeds, uniform
+from core.models.cohort import Audience
+from core.report import report
+from core.running.batch import Records
+from core.running.participant import Participant
 from core.running.run import run
 from core.streams.corpus import Corpus
 from core.streams.design import Design
 from core.streams.testing import TestSettings
 from core.study.files import load, locate
 from core.study.study import Study
+from core.tasks import TASKS
 from core.work import Work, executor
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -53,10 +59,24 @@ def draws(key):
     return map(lambda number: uniform(key, number), count()).__next__  # noqa: C417
 
 
+def simulate(model, material, *groups):
+    """What the tasks find of participants with these keys: `each` measure, the `totals`, and the summed `memory`."""
+    tasks = [task for task in TASKS if task.applies(model, material)]
+    cohort = model.cohort([Audience(language, material, some) for language, some in enumerate(groups)])
+    observed = Records.of(cohort, tasks, np.arange(cohort.size)).observations(model)
+    measures = {name: values for task in reversed(tasks) for name, values in task.evaluate(observed).items()}
+    each = {name: values for name, values in measures.items() if np.ndim(values)}
+    return SimpleNamespace(each=each, totals=observed.totals, memory=observed.totals.get(("memory", 0)))
+
+
+def report_of(study):
+    return report(results_of(study), Participant(study.models[0], study.conditions[0], 1))
+
+
 def as_dict(material, memory):
     return dict(zip(material.spell(memory.segments.tuples()), memory.values.tolist()))
 
 
 def rows_of(path):
-    with Path(path).open(encoding="utf-8", newline="") as file:
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

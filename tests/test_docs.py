@@ -50,7 +50,7 @@ def test_the_example_model():
 
 @pytest.mark.parametrize("kind", [*FAMILIES, *SOURCES, TestSettings, PeopleSettings, Fit, Sweep])
 def test_every_key_is_documented(kind):
-    assert not [key for key in specs(kind) if f"`{key}" not in MANUAL]
+    assert not [key for key in specs(kind) if not re.search(rf"`{key}(`| =)", MANUAL)]
 
 
 def test_links():

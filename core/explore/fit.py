@@ -1,8 +1,9 @@
-"""Fits a model to people with CMA-ES, and scores the result on languages and seeds that the search never met."""
+"""Fits a model with CMA-ES, and scores the result on languages and seeds that the search never met."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,21 +11,30 @@ import numpy as np
 
 from core.errors import Cancelled, InputError
 from core.explore.journal import Journal
+from core.explore.outcomes import learned_once, outcomes
 from core.jit import derive_seed
 from core.running.results import Results
 from core.running.run import run, run_each
-from core.running.scoring import Score
 from core.study.matching import matched
 from core.study.plans import Fit
 from core.study.study import Study
+from core.tasks import MEASURES, tasks_for
+from core.tasks.base import Task
 from core.work import Work, checkpoint
 
 POPULATION = 10
 FRESH = 4  # times the participants and languages of the search, for the reported score
-WORST = 3.0  # the loss of an attempt without a score; 1 − r is at most 2
+WORST = 1e12  # the loss of an attempt without a score
+UNDEFINED = {
+    "rmse": "the model has no accuracy to compare with people in every condition; the study needs a test",
+    "r": "r is undefined. Each experiment needs three conditions with people, and a curve that varies; or fit by RMSE",
+}
+Score = dict[str, float]  # "r" and "rmse" against people, and the objective if that is a measure
 
 
 class Attempt(NamedTuple):
+    """Settings that were tried."""
+
     values: dict[str, float]
     score: Score  # on the experiments searched, with the search's own random numbers
     loss: float
@@ -32,6 +42,8 @@ class Attempt(NamedTuple):
 
 @dataclass
 class Search:
+    """The attempts on all experiments, or on all but one."""
+
     held_out: str | None
     best: Attempt
     attempts: list[Attempt]
@@ -41,11 +53,17 @@ class Search:
 
 @dataclass(frozen=True)
 class FitResult:
+    """A fit, as far as it has got."""
+
     study: Study
     plan: Fit
     folds: int  # searches to be made
     searches: list[Search]  # the one on all experiments comes first
     journal: Journal
+
+    @property
+    def journals(self) -> list[Path]:
+        return [self.journal.path]
 
     @property
     def finished(self) -> bool:
@@ -67,10 +85,12 @@ def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> FitRe
     """
     assert study.fit
     plan, experiments = study.fit, list(dict.fromkeys(experiment for experiment, _ in matched(study)[0]))
+    if plan.objective in MEASURES:
+        experiments = list(dict.fromkeys(condition.experiment for condition in study.conditions))
     if not experiments:
         raise InputError("fit: it needs people's results that match the study's conditions; add them under People")
     if plan.hold_out and len(experiments) < 2:
-        raise InputError("fit: holding an experiment out needs people in at least two experiments")
+        raise InputError("fit: holding an experiment out needs at least two experiments to fit to")
     alone, folds = study.basis(plan), [None, *experiments] if plan.hold_out else [None]
     fitting = FitResult(study, plan, len(folds), [], Journal(journals, study, plan, recall))
     searches = fitting.searches
@@ -92,6 +112,21 @@ def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> FitRe
     return fitting
 
 
+def _tasks(plan: Fit) -> tuple[Task, ...]:
+    return tasks_for([plan.objective if plan.objective in MEASURES else "accuracy"])
+
+
+def _score(results: Results, plan: Fit) -> Score:
+    found = outcomes(results)
+    return {name: found[name] for name in ("r", "rmse", plan.objective)}
+
+
+def _loss(score: Score, objective: str) -> float:
+    if objective in MEASURES:
+        return -MEASURES[objective].better * score[objective]
+    return score["rmse"] if objective == "rmse" else 1 - score["r"]
+
+
 def _only(study: Study, experiments: list[str]) -> Study:
     return study.replace(experiments=[experiment for experiment in study.experiments if experiment.name in experiments])
 
@@ -102,7 +137,8 @@ def _search(study: Study, held_out: str | None, fitting: FitResult, work: Work) 
 
     plan, scales = fitting.plan, fitting.study.scales(fitting.plan)
     random = np.random.default_rng(derive_seed(study.seed, "fit", held_out))
-    attempts: list[Attempt] = []
+    attempts, tasks = list[Attempt](), _tasks(plan)
+    learned = cache(lambda: learned_once(study, plan, work, tasks))
     search = optimiser = None
     while len(attempts) < plan.evaluations:
         if optimiser is None or optimiser.should_stop():
@@ -111,37 +147,44 @@ def _search(study: Study, held_out: str | None, fitting: FitResult, work: Work) 
             optimiser = CMA(start, 0.3, bounds, seed=int(random.integers(2**31)), population_size=POPULATION)
         points = [optimiser.ask() for _ in range(POPULATION)]
         tries = [{key: scale.value(x) for (key, scale), x in zip(scales.items(), point)} for point in points]
-        for values, (score, results) in zip(tries, _scores(study, held_out, tries, fitting, work)):
-            loss = score.rmse if plan.objective == "rmse" else 1 - score.r
+        for values, (score, results) in zip(tries, _scores(study, held_out, tries, fitting, work, learned)):
+            loss = _loss(score, plan.objective)
             attempts.append(attempt := Attempt(values, score, WORST if math.isnan(loss) else loss))
             if search is None or attempt.loss < search.best.loss:
                 search = Search(held_out, attempt, attempts, results)
             if results and not search.curves:  # the best came from the journal, which has now run out
-                search.curves = fitting.compared(run(study.with_values("", search.best.values), work.quietly()))
+                search.curves = fitting.compared(
+                    run(study.with_values("", search.best.values), work.quietly(), tasks=tasks)
+                )
             yield search
-        if all(math.isnan(attempt.score.rmse) for attempt in attempts):
-            raise InputError("fit: the model has no accuracy to compare with people; the study needs a test")
         if len(attempts) >= min(plan.evaluations, 50) and all(attempt.loss == WORST for attempt in attempts):
-            raise InputError("fit: r is undefined. Each experiment needs three conditions with people; or fit by RMSE")
+            raise InputError(f"fit: {UNDEFINED.get(plan.objective, 'no attempt gave a value of ' + plan.objective)}")
         optimiser.tell([(point, attempt.loss) for point, attempt in zip(points, attempts[-POPULATION:])])
 
 
 def _scores(
-    study: Study, held_out: str | None, tries: list[dict[str, float]], fitting: FitResult, work: Work
+    study: Study,
+    held_out: str | None,
+    tries: list[dict[str, float]],
+    fitting: FitResult,
+    work: Work,
+    learned: Callable[[], Results | None],
 ) -> Iterator[tuple[Score, Results | None]]:
-    """Of each try, with its results unless the journal had it."""
+    """The score of each try, with its results unless the journal had it."""
     journal = fitting.journal
-    keys = [(held_out, *values.values()) for values in tries]
+    aim = [fitting.plan.objective] if fitting.plan.objective in MEASURES else []  # r and RMSE are always noted
+    keys = [(held_out, *values.values(), *aim) for values in tries]
     new = {key: values for key, values in zip(keys, tries) if key not in journal.entries}
-    runs = run_each((study.with_values("", values) for values in new.values()), work)
+    studies = (study.with_values("", values) for values in new.values())
+    runs = run_each(studies, work, _tasks(fitting.plan), learned() if new and not journal.recall else None)
     for key in keys:
         checkpoint()
         results = None
         if key not in journal.entries:
             journal.check_open()
             results = fitting.compared(next(runs))
-            journal.add(key, results.score(results.study.models[0])._asdict())
-        yield Score(**journal.entries[key]), results
+            journal.add(key, _score(results, fitting.plan))
+        yield journal.entries[key], results
 
 
 def _test(study: Study, search: Search, fitting: FitResult, work: Work) -> None:
@@ -152,5 +195,5 @@ def _test(study: Study, search: Search, fitting: FitResult, work: Work) -> None:
         models=[study.models[0].replace(participants=min(FRESH * size, max(size, 10_000)))],
     )
     study = study if search.held_out is None else _only(study, [search.held_out])
-    search.curves = fitting.compared(run(study, work.quietly()))
-    search.tested = search.curves.score(study.models[0])
+    search.curves = fitting.compared(run(study, work.quietly(), tasks=_tasks(fitting.plan)))
+    search.tested = _score(search.curves, fitting.plan)

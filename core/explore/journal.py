@@ -6,36 +6,32 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import Cancelled
+from core.explore.migration import migrate
+from core.outputs.notes import Note
 from core.study.plans import Plan
 from core.study.study import Study
 from core.work import cancellable
 
-RESULTS_VERSION = "0.1.0"  # the last release that changed what any study finds; journals from before it are ignored
+RESULTS_VERSION = "0.3.0"  # the last release that changed what any study finds; older journals need a migration
 
 
-def essence(study: Study, plan: Plan) -> Study:
-    """All that the numbers at a point of this plan depend on, and no name or caption."""
-    basis = study.basis(plan)
+def journal_key(study: Study, plan: Plan) -> str:
+    """A hash of all that the numbers at a point of this plan depend on, and of no name or caption."""
+    return without_names(study.basis(plan)).replace(**{plan.key: type(plan)(ranges=plan.ranges)}).cache_key
+
+
+def without_names(basis: Study) -> Study:
     model, people = basis.models[0].replace(label="", published_r={}), basis.people
-    return _with_ranges(basis.replace(citation="", models=[model], people=people and people.replace(caption="")), plan)
-
-
-def _with_ranges(study: Study, plan: Plan) -> Study:
-    return study.replace(**{plan.key: type(plan)(ranges=plan.ranges)})
+    return basis.replace(citation="", models=[model], people=people and people.replace(caption=""))
 
 
 class Journal:
     """A line of JSON for each point. Work that is only to `recall` it is cancelled when it needs a new one."""
 
     def __init__(self, folder: Path, study: Study, plan: Plan, recall: bool) -> None:
-        former, self.path = (
-            folder / f".{plan.key}-{RESULTS_VERSION}-{named.cache_key}.jsonl"
-            for named in (_with_ranges(study.basis(plan), plan), essence(study, plan))
-        )
+        self.path = folder / f".{plan.key}-{RESULTS_VERSION}-{journal_key(study, plan)}.jsonl"
         self.entries: dict[tuple, dict[str, Any]] = {}
-        self.notes: list[str] = []
-        with suppress(OSError):
-            former.replace(self.path)  # release 0.1.0 also named it after labels and captions
+        self.notes = migrate(self.path, plan, study.basis(plan), without_names(study.basis(plan)))
         with suppress(OSError), self.path.open("rb") as file:
             for line in cancellable(file):
                 with suppress(ValueError):  # a line that was cut short
@@ -59,7 +55,9 @@ class Journal:
             with self.path.open("a") as file:
                 file.write("\n" + json.dumps([key, entry]))
         except OSError as error:
-            self.notes = [f"Its progress cannot be written ({error.strerror}), so it would not resume if stopped."]
+            self.notes = [
+                Note(f"Its progress cannot be written ({error.strerror}), so it would not resume if stopped.")
+            ]
 
 
 def prune(folder: Path, keep: int) -> None:

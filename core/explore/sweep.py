@@ -13,20 +13,21 @@ import numpy as np
 
 from core.errors import Cancelled, InputError, error_context
 from core.explore.journal import Journal
-from core.running.results import Results
+from core.explore.outcomes import learned_once, outcomes
 from core.running.run import run_each
-from core.settings import specs
 from core.study.matching import matched
-from core.study.plans import Sweep
+from core.study.plans import OUTCOMES, Sweep
 from core.study.study import Study
+from core.tasks import tasks_for
 from core.work import Work
 
 Point = tuple[int, ...]
-OUTCOMES = specs(Sweep)["outcome"].choices
 
 
 @dataclass(frozen=True)
 class SweepResult:
+    """A sweep, as far as it has got."""
+
     study: Study
     plan: Sweep
     axes: dict[str, list[float]]
@@ -36,6 +37,10 @@ class SweepResult:
     @property
     def points(self) -> list[Point]:
         return list(product(*(range(len(values)) for values in self.axes.values())))
+
+    @property
+    def journals(self) -> list[Path]:
+        return [self.journal.path]
 
     @property
     def finished(self) -> bool:
@@ -55,12 +60,13 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
     }
     matched(study)  # a fault in people's results is no fault of any one point
     journal = Journal(journals, study, plan, recall)
-    result = SweepResult(study, plan, axes, dict(journal.entries), journal)
+    done = {point: dict.fromkeys(OUTCOMES, math.nan) | found for point, found in journal.entries.items()}
+    result, tasks = SweepResult(study, plan, axes, done, journal), tasks_for(OUTCOMES)
     points, under_way = result.points, deque[Point]()
 
-    def finish(point: Point, outcomes: dict[str, Any]) -> None:
-        journal.add(point, outcomes)
-        result.done[point] = outcomes
+    def finish(point: Point, found: dict[str, Any]) -> None:
+        journal.add(point, found)
+        result.done[point] = found
         work.report(len(result.done) / len(points), lambda: replace(result, done=dict(result.done)))
 
     def variants() -> Iterator[Study]:
@@ -77,9 +83,11 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
         while not result.finished:
             journal.check_open()
             try:
-                for results in run_each(variants(), work):
-                    finish(under_way.popleft(), _outcomes(results) | {"problem": ""})
+                for results in run_each(variants(), work, tasks, learned_once(alone, plan, work, tasks)):
+                    finish(under_way.popleft(), outcomes(results) | {"problem": ""})
             except InputError as error:  # a later language is impossible, or a model met its limit
+                if not under_way:
+                    raise
                 finish(under_way[0], _blank(error))
                 under_way.clear()
     return result
@@ -96,14 +104,3 @@ def _possible(study: Study, values: dict[str, float]) -> Study:
 
 def _blank(error: InputError) -> dict[str, Any]:
     return dict.fromkeys(OUTCOMES, math.nan) | {"problem": str(error)}
-
-
-def _outcomes(results: Results) -> dict[str, Any]:
-    """Means over the conditions."""
-    cells = results.cells
-    return {
-        "accuracy": float(np.mean([cell.mean() for cell in cells])),
-        **results.score(results.study.models[0])._asdict(),
-        "memory_size": float(np.mean([cell.mean("memory_size") for cell in cells])),
-        "trials_to_criterion": float(np.mean([cell.trials_to_criterion for cell in cells])),
-    }

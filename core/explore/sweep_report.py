@@ -1,18 +1,20 @@
 """The table and the figure of a sweep."""
 
 import math
-from functools import partial
 
 import numpy as np
 
-from core.explore.sweep import OUTCOMES, SweepResult
+from core.explore.sweep import SweepResult
 from core.outputs.figure import VERMILION, Axis, Figure, Heat, Panel, Series
 from core.outputs.notes import Note
-from core.outputs.report import Report, ReportItem
+from core.outputs.report import Report
 from core.outputs.table import Table, filled, table
+from core.study.plans import OUTCOMES
 from core.wording import counted
 
 WHY_BLANK = {
+    "r": "there are no people to compare with, or the curve is flat within its simulation error",
+    "rmse": "there are no people to compare with, or a condition has no accuracy",
     "accuracy": "there is no test, or nothing to score",
     "memory_size": "the model has no list of segments",
     "trials_to_criterion": "no learning curve reaches the criterion there",
@@ -20,16 +22,18 @@ WHY_BLANK = {
 
 
 def sweep_report(result: SweepResult) -> Report:
-    points, notes = list(result.done.values()), list(result.journal.notes)
+    points, notes = list(result.done.values()), []
     if not result.finished:
         notes.append(f"Unfinished: {len(points):,} of {len(result.points):,} points are done.")
     if problems := [point["problem"] for point in points if point["problem"]]:
         notes.append(f"Blank at {counted(len(problems), 'point')} that cannot be run, as here: {problems[0]}.")
     if blank := sum(math.isnan(point[result.plan.outcome]) for point in points) - len(problems):
-        reason = WHY_BLANK.get(result.plan.outcome, "there are no people to compare with, or the curve is flat")
+        reason = WHY_BLANK.get(result.plan.outcome, "the model cannot do that task on this stream")
         notes.append(f"Blank at {counted(blank, 'point')} because {reason}.")
-    tables, figures = ({"sweep": ReportItem("Sweep", partial(make, result))} for make in (_points, _map))
-    return Report(tables, figures, list(map(Note, notes)))
+    report = Report(notes=result.journal.notes + list(map(Note, notes)))
+    report.add_table("sweep", "Sweep", _points, result)
+    report.add_figure("sweep", "Sweep", _map, result, hint="Click a point to load it and step through it.")
+    return report
 
 
 def _points(result: SweepResult) -> Table:

@@ -1,6 +1,7 @@
 """Draws a figure with matplotlib, at a journal's sizes and with text that stays text."""
 
 import io
+import textwrap
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -64,8 +65,8 @@ def _inches(panels: Sequence[Panel], columns: int) -> tuple[float, float]:
     first, listed = panels[0], max(len(panel.y.ticks or ()) for panel in panels)
     if first.words and first.x.limits:  # trees
         return PAGE / columns if columns > 1 else max(3.5, 0.075 * first.x.limits[1]), 1.3
-    width, height = (PAGE / columns, 2.7) if columns > 1 else (4.8, 3.2)
-    return width, max(height, 0.9 + 0.15 * listed)
+    width, height = (PAGE / columns, min(2.7, 0.5 + PAGE / columns)) if columns > 1 else (4.8, 3.2)
+    return width, max(height, 0.9 + 0.15 * listed * (listed > 5))
 
 
 def _page(figure: Figure) -> "matplotlib.figure.Figure":
@@ -90,6 +91,9 @@ def _page(figure: Figure) -> "matplotlib.figure.Figure":
         page.set_figheight(page.get_figheight() + 0.17 * ((len(labels) - 1) // across))
         above: Any = "outside upper center"  # which matplotlib's stubs lack
         page.legend([handles[label] for label in labels], labels, loc=above, ncols=across)
+    if lines := textwrap.wrap(figure.footnote, int(page.get_figwidth() / 0.053)):
+        page.set_figheight(page.get_figheight() + 0.13 * len(lines))
+        page.supxlabel("\n".join(lines), size=6.5, color="0.3")
     layout.execute(page)
     page.set_layout_engine(None)
     return page
@@ -98,18 +102,24 @@ def _page(figure: Figure) -> "matplotlib.figure.Figure":
 def _series(axes: "Axes", series: Series) -> Any:
     x, y = np.asarray(series.x, float), np.asarray(series.y, float)
     colour = "black" if series.colour == INK else series.colour
+    ends: Any = series.interval if series.has_interval else (None, None)
+    low, high = ends
     if series.style == "bars":
+        if low is not None:
+            axes.hlines(y, low, high, color="black", lw=0.8, zorder=3)
         return axes.barh(y, x, 0.72, color=colour)
     if series.style == "guide":
         return axes.plot(x, y, color=colour, lw=0.5, alpha=0.35)[0]
     if series.style == "dots":
         return axes.plot(x, y, "o", color=colour, ms=2.7, alpha=0.55, mew=0)[0]
-    if series.spread is not None and series.style == "points":
-        axes.errorbar(x, y, series.spread, fmt="none", color=colour, lw=0.8, capsize=1.5, zorder=3)
-    elif series.spread is not None:
-        axes.fill_between(x, y - series.spread, y + series.spread, color=colour, alpha=0.22, lw=0)
+    if low is not None and series.style == "points":
+        bars: Any = {"lw": 0.5, "alpha": 0.5} if series.small else {"lw": 0.8, "capsize": 1.5}
+        axes.errorbar(x, low, (0 * low, high - low), fmt="none", color=colour, zorder=3, **bars)
+    elif low is not None:
+        axes.fill_between(x, low, high, color=colour, alpha=0.22, lw=0)
     dashes = "" if series.style == "points" else "--" if series.dashed else "-"
     marker, size = {"points": ("o", 4.2), "joined": ("o", 3), "line": ("", 0)}[series.style]
+    size *= 0.4 if series.small else 1
     fill = (1, 1, 1, 0.65) if series.dashed else colour
     return axes.plot(x, y, linestyle=dashes, marker=marker, ms=size, mfc=fill, mew=0.8, color=colour, zorder=3)[0]
 

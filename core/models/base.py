@@ -1,71 +1,21 @@
-"""What every model offers: a batch of participants, and the trace of one."""
+"""What every model has: settings, a way to learn, and a trace to step through."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from core.models.trace import Trace
-from core.outputs.table import Table, stacked
+from core.models.cohort import Audience, Cohort
+from core.models.learner import Learner
+from core.models.trace import Probe, Trace
 from core.settings import Settings, setting
 from core.streams.design import Design
 from core.streams.material import Material
-from core.streams.stream import Segments
-from core.work import checkpoint
 
 MAX_PARTICIPANTS = 1_000_000
-
-
-class Memory(NamedTuple):
-    segments: Segments
-    values: np.ndarray
-
-
-def pooled(memories: list[Memory]) -> Memory:
-    """The sum of memories of one stream."""
-    if len(memories) == 1:
-        return memories[0]
-    starts = np.concatenate([memory.segments.starts for memory in memories])
-    lengths = np.concatenate([memory.segments.lengths for memory in memories])
-    values = np.concatenate([memory.values for memory in memories])
-    return Memory(*Segments(memories[0].segments.units, starts, lengths).pooled(values))
-
-
-def ranked(material: Material, memory: Memory, quantity: str) -> Table:
-    """A memory as a table, strongest first."""
-    order = np.argsort(-memory.values, kind="stable")
-
-    def blocks() -> Iterator[dict[str, Any]]:
-        for some in np.array_split(order, len(order) // 5000 + 1):
-            checkpoint()
-            segments = memory.segments.take(some)
-            units = segments.tuples()
-            names = {"segment": material.spell(units), quantity: memory.values[some]}
-            yield names | {"length": segments.lengths, "kind": material.glossary.kinds(units)}
-
-    return stacked(blocks())
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """Of some participants who heard the same material."""
-
-    each: dict[str, np.ndarray]  # a value for each participant; the keys become columns of participants.csv
-    totals: dict[str, np.ndarray] = field(default_factory=dict)  # summed over the participants
-    memory: Memory | None = None  # likewise
-
-
-def combined(outcomes: list[Outcome]) -> Outcome:
-    first = outcomes[0]
-    if len(outcomes) == 1:
-        return first
-    return Outcome(
-        {key: np.concatenate([outcome.each[key] for outcome in outcomes]) for key in first.each},
-        {key: sum((outcome.totals[key] for outcome in outcomes[1:]), first.totals[key]) for key in first.totals},
-        first.memory and pooled([outcome.memory for outcome in outcomes if outcome.memory]),
-    )
+RESPONSE_RULE = ("lapse", "sharpness", "unknown")  # the settings that turn scores into answers, and affect no learning
 
 
 class Model(Settings):
@@ -74,6 +24,8 @@ class Model(Settings):
     title: ClassVar[str]
     summary: ClassVar[str]  # how it learns, for someone about to watch it
     citation: ClassVar[str]
+    offers: ClassVar[frozenset[str]]  # the methods of Learner that its learners have, which decide its tasks
+    stochastic: ClassVar[bool] = True  # whether participants who hear the same stream differ
     variants: ClassVar[dict[str, dict[str, Any]]] = {}  # published settings by their name, where there are several
     ignores: ClassVar[dict[str, str]] = {}  # settings of the stream that make no difference to it, and why
     batch_size: ClassVar[int] = 1  # it is fastest on a multiple of this many participants
@@ -82,9 +34,20 @@ class Model(Settings):
     name: str
     label: str = ""
     published_r: dict[str, float] = {}  # noqa: RUF012 (pydantic copies it); by experiment, to show beside ours
+    lapse: float = setting(0.0, "Lapse rate", "The share of test trials that are answered at random.", 0, 1)
+    sharpness: float = setting(
+        1.0, "Sharpness", "Scores are raised to this power before the choice; 1 is the Luce rule.", 0, 10_000,
+        slider=(0.1, 100), log=True,
+    )  # fmt: skip
+    unknown: Literal["guess", "skip"] = setting(
+        "guess",
+        "If all score 0",
+        "What becomes of a test trial on which every item scores 0. Leaving it out flatters a model that knows little.",
+        names=("Guess", "Leave the trial out (Frank et al.)"),
+    )
     participants: int = setting(
         0,
-        "Own participants",
+        "Participants",
         "Participants in each condition for this model alone; 0 takes the study's number.",
         0,
         MAX_PARTICIPANTS,
@@ -93,7 +56,16 @@ class Model(Settings):
 
     @property
     def id(self) -> str:
+        """What tables and the study's other parts call it."""
         return self.label or self.name
+
+    @cached_property
+    def learning_key(self) -> str:
+        """Equal for entries whose participants would learn the same."""
+        return self.key_without(*Model.model_fields)
+
+    def unused(self) -> dict[str, str]:
+        return {} if "scores" in self.offers else dict.fromkeys(RESPONSE_RULE, "the model scores no test items")
 
     @property
     def caption(self) -> str:
@@ -103,6 +75,7 @@ class Model(Settings):
     def published(self) -> Self:
         """The same entry with the published settings of its variant: the one it is named after, or the likest."""
         kept = {key: getattr(self, key) for key in (*Model.model_fields, *self.protocol)}
+        del kept["lapse"], kept["sharpness"]
         variants = [self.variants[self.label]] if self.label in self.variants else self.variants.values()
         options = [self.parse(kept | settings) for settings in variants or [{}]]
         return max(options, key=lambda option: sum(getattr(self, key) == value for key, value in option))
@@ -111,22 +84,26 @@ class Model(Settings):
         """The design as this model gets it."""
         return design
 
+    def hears_own_stream(self, design: Design) -> bool:
+        """Whether every participant gets a fresh stream, whatever the number of languages."""
+        return False
+
     def ineffective(self, material: Material) -> dict[str, str]:
         """The settings that make little or no difference on this material, each with a sentence that says why."""
         return {}
 
     @abstractmethod
     def cost(self, material: Material) -> float:
-        """Roughly the seconds that one participant takes, so that work can be cut into pieces of a good size."""
+        """Roughly the seconds that one participant takes, so that work can be cut into batches of a good size."""
 
     @abstractmethod
-    def simulate(self, material: Material, keys: np.ndarray) -> Outcome:
-        """One participant for each random key."""
+    def learn(self, material: Material, key: np.uint64) -> Learner:
+        """The participant with this random key, after hearing the material."""
 
-    def simulate_each(self, groups: list[tuple[Material, np.ndarray]]) -> list[Outcome]:
-        """Several groups, each with its own material."""
-        return [self.simulate(*group) for group in groups]
+    def cohort(self, audiences: Sequence[Audience]) -> Cohort:
+        """A batch of participants, for tasks to question."""
+        return Cohort(audiences, self.learn, self.stochastic)
 
     @abstractmethod
-    def trace(self, material: Material, key: np.uint64) -> Trace:
-        """The participant with this key, step by step."""
+    def trace(self, material: Material, key: np.uint64, probe: Probe | None = None) -> Trace:
+        """The same participant as `learn` gives, step by step. `probe` measures it along the way, for the timeline."""

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from core.jit import BASE, extended, hash_table, inlined, kernel, slot, uniform
-from core.models.base import Memory
-from core.models.learner import Learner
+from core.models.learner import SteppedLearner
+from core.models.memory import Memory
+from core.models.narrator import Narrator
 from core.models.segmenter import Segmenter
 from core.models.trace import NEAR, Draw, Frame, Grid
 from core.settings import setting
@@ -65,8 +66,8 @@ class BayesianLexicon(Segmenter):
     def cost(self, material: Material) -> float:
         return 1e-4 + 4e-8 * self.sweeps * len(material.stream)
 
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        return Sampler(self, material, key)
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        return SamplerNarrator(Sampler(self, material, key))
 
 
 class PreparedStream(NamedTuple):
@@ -106,13 +107,8 @@ class WordCounts(NamedTuple):
                 return lexicon
 
 
-class Sampler(Learner):
+class Sampler(SteppedLearner):
     """A step decides one possible boundary."""
-
-    columns = (
-        "start", "length", "sweep", "site", "count_joined", "count_left", "count_right", "join", "split", "p", "draw",
-    )  # fmt: skip
-    event = "sweep"
 
     def __init__(self, model: BayesianLexicon, material: Material, key: np.uint64) -> None:
         self.model, self.material, self.key = model, material, key
@@ -170,8 +166,15 @@ class Sampler(Learner):
         held = held[np.argsort(table[held])]  # the slots depend on how this step was reached
         return Memory(Segments(self.material.stream.units, *places[held].T.astype(np.int64, "C")), counts[held] * 1.0)
 
+
+class SamplerNarrator(Narrator[Sampler]):
+    columns = (
+        "start", "length", "sweep", "site", "count_joined", "count_left", "count_right", "join", "split", "p", "draw",
+    )  # fmt: skip
+    event = "sweep"
+
     def landmarks(self) -> np.ndarray:
-        return np.arange(1, self.model.sweeps + 1 if self.steps else 0) * len(self.text.sites)
+        return np.arange(1, self.model.sweeps + 1 if self.learner.steps else 0) * len(self.learner.text.sites)
 
     def explain(self, row: Mapping[str, Any]) -> Frame:
         stream, start, site, stop = self.material.stream, row["start"], row["site"], row["start"] + row["length"]
@@ -182,10 +185,10 @@ class Sampler(Learner):
         near = max(site - NEAR, 0)
         return Frame(
             f"Sweep {row['sweep']}: “{left}” | “{right}”?",
-            "Split into two words" if self.cuts[site] else "Joined as one word",
-            "good" if self.cuts[site] else "plain",
+            "Split into two words" if self.learner.cuts[site] else "Joined as one word",
+            "good" if self.learner.cuts[site] else "plain",
             [Draw("Boundary?", formula, row["p"], row["draw"]), Grid(("Word", "Tokens elsewhere"), counts)],
-            borders=(near + np.flatnonzero(self.cuts[near : site + NEAR])).tolist(),
+            borders=(near + np.flatnonzero(self.learner.cuts[near : site + NEAR])).tolist(),
         )
 
 

@@ -5,8 +5,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from core.models.base import Memory
-from core.models.learner import Learner
+from core.models.learner import SteppedLearner
+from core.models.memory import Memory
+from core.models.narrator import Narrator
 from core.models.segmenter import Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
@@ -37,8 +38,8 @@ class Clustering(Segmenter):
     def cost(self, material: Material) -> float:
         return 2e-5 + 1e-7 * len(material.stream)
 
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        return Clusterer(self, material)
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        return ClusterNarrator(Clusterer(self, material))
 
 
 class Grams(NamedTuple):
@@ -72,13 +73,8 @@ def _levels(values: np.ndarray) -> np.ndarray:
     return 101 + (-100 * (place + 1)) // max(len(distinct), 1)
 
 
-class Clusterer(Learner):
+class Clusterer(SteppedLearner):
     """A step hears one unit, and counts the n-grams that end in it."""
-
-    columns = ("start", "length", "opens_sentence")
-    event = "sentence"
-    quantity = "score"
-    marked = "cohesion level"
 
     def __init__(self, model: Clustering, material: Material) -> None:
         self.model, self.material, self.steps = model, material, len(material.stream)
@@ -87,7 +83,7 @@ class Clusterer(Learner):
         self.state = (self.counts,)
         self._rated: tuple[int, tuple[np.ndarray, ...]] = (-1, ())
 
-    def _ending(self, ends: np.ndarray, length: int) -> np.ndarray:
+    def ending(self, ends: np.ndarray, length: int) -> np.ndarray:
         """The types of the n-grams that end at these positions, where there is one."""
         index = self.grams.numbered
         starts = ends[ends >= length - 1] - (length - 1)
@@ -96,7 +92,7 @@ class Clusterer(Learner):
 
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
         for length in range(1, self.model.longest + 1):
-            np.add.at(self.counts, self._ending(self.grams.ends[first:last], length), 1)
+            np.add.at(self.counts, self.ending(self.grams.ends[first:last], length), 1)
         if len(log):
             stream, at = self.material.stream, np.arange(first, last)
             opening = stream.sentence_starts[np.searchsorted(stream.sentence_starts, at, side="right") - 1]
@@ -104,7 +100,7 @@ class Clusterer(Learner):
             log[:, 1], log[:, 2] = at + 1 - log[:, 0], at == opening
         return last
 
-    def _rate(self) -> tuple[np.ndarray, ...]:
+    def rate(self) -> tuple[np.ndarray, ...]:
         """Each type's frequency level, cohesion level and score."""
         grams, counts, types = self.grams, self.counts, self.grams.numbered.types
         if self._rated[0] == counts.sum():
@@ -128,28 +124,37 @@ class Clusterer(Learner):
         return self._rated[1]
 
     def scores(self) -> np.ndarray:
-        return np.append(self._rate()[2], 0.0)[self.grams.numbered.items]
+        return np.append(self.rate()[2], 0.0)[self.grams.numbered.items]
 
     def memory(self) -> Memory:
-        scores = self._rate()[2]
+        scores = self.rate()[2]
         held = np.flatnonzero((scores > 0) & ~self.grams.marked)
         types = self.grams.numbered.types.take(held)
         return Memory(
             Segments(self.material.stream.units, self.grams.original[types.starts], types.lengths), scores[held]
         )
 
+
+class ClusterNarrator(Narrator[Clusterer]):
+    columns = ("start", "length", "opens_sentence")
+    event = "sentence"
+    quantity = "score"
+    marked = "cohesion level"
+
     def landmarks(self) -> np.ndarray:
         return self.material.stream.sentence_starts + 1
 
     def explain(self, row: Mapping[str, Any]) -> Frame:
-        stream, stop, rated = self.material.stream, row["start"] + row["length"], self._rate()
+        stream, stop, rated = self.material.stream, row["start"] + row["length"], self.learner.rate()
         near = np.arange(max(stop - NEAR, 0), stop)
         near = near[~stream.opens[near]]
-        marks = list(zip(near.tolist(), rated[1][self._ending(self.grams.ends[near], 2)].tolist()))
+        marks = list(zip(near.tolist(), rated[1][self.learner.ending(self.learner.grams.ends[near], 2)].tolist()))
         rows = []
         for length in range(2, row["length"] + 1):
-            (gram,) = self._ending(self.grams.ends[stop - 1 : stop], length)
-            rows.append((stream.text(stop - length, stop), *(str(part[gram]) for part in (self.counts, *rated))))
+            (gram,) = self.learner.ending(self.learner.grams.ends[stop - 1 : stop], length)
+            rows.append(
+                (stream.text(stop - length, stop), *(str(part[gram]) for part in (self.learner.counts, *rated)))
+            )
         rule = "The score is the lower of the two levels, or 0 inside a longer n-gram that rates as high."
         reasons: list[Grid | str] = [Grid(("N-gram", "Count", "Frequency", "Cohesion", "Score"), rows), rule]
         outcome = f"{counted(len(rows), 'n-gram')} counted" if rows else "A sentence starts"

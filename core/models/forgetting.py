@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from core.jit import BASE, bits, extended, hash_table, inlined, kernel, slot, uniform
-from core.models.base import Memory
-from core.models.learner import Learner
+from core.models.learner import SteppedLearner
+from core.models.memory import Memory
+from core.models.narrator import Narrator
 from core.models.segmenter import Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
@@ -59,8 +60,8 @@ class Forgetting(Segmenter):
     def cost(self, material: Material) -> float:
         return 1e-4 + 3e-7 * len(material.stream)
 
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        return Online(self, material, key)
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        return OnlineNarrator(Online(self, material, key))
 
 
 class BoundedLexicon(NamedTuple):
@@ -71,11 +72,8 @@ class BoundedLexicon(NamedTuple):
     totals: np.ndarray
 
 
-class Online(Learner):
+class Online(SteppedLearner):
     """A step segments one sentence."""
-
-    columns = ("start", "length", "tokens_forgotten", "words", "new_words", "types_held", "tokens_held", "probability")
-    event = "known word"
 
     def __init__(self, model: Forgetting, material: Material, key: np.uint64) -> None:
         stream = material.stream
@@ -86,7 +84,7 @@ class Online(Learner):
         arrays = (np.zeros(n, np.int64) for n in (len(table), (room, 3), len(material.labels), 6))
         self.lexicon = BoundedLexicon(table, *arrays)
         self.cuts = stream.opens.copy()
-        self.scratch = np.zeros((2, longest + 1))
+        self.scratch = np.zeros((3, max(longest, room) + 1))
         self.state = (*self.lexicon, self.cuts)
 
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
@@ -95,29 +93,34 @@ class Online(Learner):
         _hear(stream.units, stream.bounds, *settings, self.key, self.lexicon, self.cuts, self.scratch, first, last, log)
         return last
 
-    def _predictions(self, items: Segments) -> np.ndarray:
+    def predictions(self, items: Segments) -> np.ndarray:
         found, V = np.zeros((2, len(items))), len(self.material.stream.labels)
         _predict(items.units, items.starts, items.lengths, items.fingerprints, V, self.model.alpha, self.lexicon, found)
         return found
 
     def scores(self) -> np.ndarray:
-        return self._predictions(self.material.items)[0]
+        return self.predictions(self.material.items)[0]
 
     def known(self, scores: np.ndarray) -> np.ndarray:
-        return self._predictions(self.material.items)[1] > 0
+        return self.predictions(self.material.items)[1] > 0
 
     def memory(self) -> Memory:
         slots, starts, lengths = self.lexicon.held[: self.lexicon.totals[TYPES]].T.copy()
         return Memory(Segments(self.material.stream.units, starts, lengths), self.lexicon.counts[slots])
+
+
+class OnlineNarrator(Narrator[Online]):
+    columns = ("start", "length", "tokens_forgotten", "words", "new_words", "types_held", "tokens_held", "probability")
+    event = "known word"
 
     def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
         return log["new_words"] < log["words"]
 
     def explain(self, row: Mapping[str, Any]) -> Frame:
         stream, start, stop = self.material.stream, row["start"], row["start"] + row["length"]
-        cuts = start + np.flatnonzero(self.cuts[start : min(stop, start + NEAR) + 1])[:13]
+        cuts = start + np.flatnonzero(self.learner.cuts[start : min(stop, start + NEAR) + 1])[:13]
         words = Segments(stream.units, cuts[:-1], np.diff(cuts))
-        rows = zip(self.material.spell(words.tuples()), *self._predictions(words))
+        rows = zip(self.material.spell(words.tuples()), *self.learner.predictions(words))
         near = max(start - NEAR, 0)
         return Frame(
             f"Sentence {np.searchsorted(stream.bounds, stop):,}",
@@ -129,7 +132,7 @@ class Online(Learner):
                 f"{counted(row['tokens_held'], 'token')}.",
                 Grid(("Word", "Count now", "Q now"), [(word, f"{count:g}", f"{Q:.3g}") for word, Q, count in rows]),
             ],
-            borders=(near + np.flatnonzero(self.cuts[near : min(stop, start + NEAR) + 1])).tolist(),
+            borders=(near + np.flatnonzero(self.learner.cuts[near : min(stop, start + NEAR) + 1])).tolist(),
         )
 
 
@@ -150,29 +153,52 @@ def _spell(units: np.ndarray, start: int, length: int, sign: int, lexicon: Bound
 
 @inlined
 def _appeal(rule: int, count: int) -> float:
-    return 1.0 if rule == 0 else 1 / count if rule == 1 else float(count)
+    return 0.0 if not count else 1.0 if rule == 0 else 1 / count if rule == 1 else float(count)
+
+
+@inlined
+def _raise(sums: np.ndarray, size: int, k: int, change: float) -> None:
+    """Adds to entry k of a Fenwick tree."""
+    k += 1
+    while k <= size:
+        sums[k], k = sums[k] + change, k + (k & -k)
 
 
 @kernel
-def _forget(units: np.ndarray, rule: int, capacity: int, key: np.uint64, lexicon: BoundedLexicon) -> None:
+def _forget(
+    units: np.ndarray, rule: int, capacity: int, key: np.uint64, lexicon: BoundedLexicon, sums: np.ndarray
+) -> None:
+    """`sums` is scratch: a Fenwick tree of the types' appeals, so that a long sentence is forgotten in n log n."""
     _, counts, held, _, totals = lexicon
-    draws = 0
+    draws, size, mass, top = 0, totals[TYPES], 0.0, 1
+    if totals[TOKENS if rule == 2 else TYPES] > capacity:
+        for k in range(size):
+            sums[k + 1] = _appeal(rule, counts[held[k, 0]])
+            mass += sums[k + 1]
+        for k in range(1, size + 1):
+            if k + (k & -k) <= size:
+                sums[k + (k & -k)] += sums[k]
+        while 2 * top <= size:
+            top *= 2
     while totals[TOKENS if rule == 2 else TYPES] > capacity:
-        mass = 0.0
-        for k in range(totals[TYPES]):
-            mass += _appeal(rule, counts[held[k, 0]])
-        mass *= uniform(key, draws)
-        draws, k = draws + 1, 0
-        while k < totals[TYPES] - 1 and mass >= _appeal(rule, counts[held[k, 0]]):
-            mass -= _appeal(rule, counts[held[k, 0]])
-            k += 1
-        lost = counts[held[k, 0]] if rule == 0 else 1
+        left, k, stride = mass * uniform(key, draws), 0, top
+        while stride:
+            if k + stride < totals[TYPES] and sums[k + stride] <= left:
+                k += stride
+                left -= sums[k]
+            stride //= 2
+        draws, count = draws + 1, counts[held[k, 0]]
+        lost = count if rule == 0 else 1
         counts[held[k, 0]] -= lost
         totals[TOKENS] -= lost
-        if counts[held[k, 0]] == 0:
+        change = _appeal(rule, count - lost) - _appeal(rule, count)
+        mass += change
+        if count == lost:  # the last type takes its place; no search goes as far as its old one
             _spell(units, held[k, 1], held[k, 2], -1, lexicon)
+            change += _appeal(rule, counts[held[totals[TYPES], 0]])
             for part in range(3):
                 held[k, part] = held[totals[TYPES], part]
+        _raise(sums, size, k, change)
     totals[SENTENCES] = min(totals[SENTENCES], totals[TOKENS])
 
 
@@ -238,7 +264,7 @@ def _hear(
     for step in range(first, last):
         start, length, own = bounds[step], bounds[step + 1] - bounds[step], bits(key, step)
         forgotten = totals[TOKENS]
-        _forget(units, rule, capacity, bits(own, 0), lexicon)
+        _forget(units, rule, capacity, bits(own, 0), lexicon, scratch[2])
         n, types = totals[TOKENS], totals[TYPES]
         forgotten -= n
         if 2 * (totals[SLOTS] + length) > len(table):

@@ -1,75 +1,76 @@
-"""A participant part-way through a stream. Batches run one to its end; stepping rewinds and advances it."""
+"""What a simulated participant knows. Tasks ask for it through the methods here, which are a model's `offers`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.models.base import Memory, Outcome
-from core.models.choice import choose
-from core.models.trace import Frame
+from core.models.memory import Memory
+from core.models.trees import Parse
 from core.streams.material import Material
 
 NO_LOG = np.empty((0, 0))
+BLOCKS = 200  # of trials, in a learning curve
 
 
-class Learner(ABC):
-    """Its kernel is resumable, and its draws are addressed by step, so a copy of `state` is a complete bookmark."""
+@lru_cache(4)
+def blocks_of(trials: int) -> tuple[np.ndarray, np.ndarray]:
+    """The edges of the blocks by which a learning curve is drawn, and each trial's block."""
+    edges = np.append(np.arange(0, trials, -(-trials // BLOCKS)), trials)
+    return edges, np.repeat(np.arange(len(edges) - 1), np.diff(edges))
 
-    columns: ClassVar[tuple[str, ...]]  # of the log: `start` and `length`, of the units in focus, come first
-    event: ClassVar[str]  # what the steps worth jumping to are called
-    quantity: ClassVar[str] = "count"  # what memory holds for each segment
-    marked: ClassVar[str] = ""
-    skips: ClassVar[bool] = False
-    blank: ClassVar[float] = np.nan  # the worth of a trial on which both items score 0
+
+class Attempts(NamedTuple):
+    """The trials on which a learner tried to cut out a sentence."""
+
+    correct: np.ndarray
+    lengths: np.ndarray  # of the sentence in which each began; one more than `longest` stands for all above
+    longest: int  # the most words that it can cut out
+
+    def by_block(self) -> np.ndarray:
+        """The share correct in each block of trials."""
+        edges = blocks_of(len(self.correct))[0]
+        return np.add.reduceat(self.correct, edges[:-1], dtype=np.float64) / np.diff(edges)
+
+
+class Learner:
+    """One participant. It overrides those of these methods that its model names in `offers`."""
 
     material: Material
+
+    def scores(self) -> np.ndarray:
+        """Each test item's score, from 0 up; or a row for each of several states, whose choices are averaged."""
+        raise NotImplementedError
+
+    def known(self, scores: np.ndarray) -> np.ndarray:
+        """Which test items it has anything to go on for, given its `scores` by state."""
+        return (scores != 0).any(axis=0)
+
+    def memory(self) -> Memory:
+        """The segments that it holds."""
+        raise NotImplementedError
+
+    def memory_size(self) -> int:
+        """How many things it holds."""
+        return len(self.memory().values)
+
+    def attempts(self) -> Attempts:
+        """How it fared in finding sentences while it learned."""
+        raise NotImplementedError
+
+    def parses(self) -> list[Parse]:
+        """What it cuts out of fresh sentences once it has stopped learning."""
+        raise NotImplementedError
+
+
+class SteppedLearner(Learner, ABC):
+    """A learner that can stop after any step. Its draws are addressed by step, so a copy of `state` is a bookmark."""
+
+    model: Any
     steps: int  # at most
     state: tuple[np.ndarray, ...]
 
     @abstractmethod
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
         """Takes steps `first` to `last`, writing a row for each if `log` has rows. Returns the step reached."""
-
-    @abstractmethod
-    def scores(self) -> np.ndarray:
-        """Each test item's score; or a row of them for each of several states, whose choices are averaged."""
-
-    @abstractmethod
-    def memory(self) -> Memory | None:
-        """The segments held, each once, as places in the stream."""
-
-    @abstractmethod
-    def explain(self, row: Mapping[str, Any]) -> Frame:
-        """The step just taken, from its row of the log."""
-
-    def landmarks(self) -> np.ndarray | None:
-        """The steps worth jumping to, if they are known beforehand, which spares a trace from logging every step."""
-        return None
-
-    def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Otherwise, which of the logged steps are."""
-        raise NotImplementedError
-
-    def known(self, scores: np.ndarray) -> np.ndarray:
-        """Which test items the learner has anything to go on for."""
-        return (scores != 0).any(axis=0)
-
-    def shown(self) -> Memory:
-        """What the bars show."""
-        memory = self.memory()
-        assert memory is not None
-        return memory
-
-    def named(self, log: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """The log with its codes put into words, for export."""
-        return log
-
-    def outcome(self) -> Outcome:
-        memory, tested = self.memory(), Outcome({})
-        if self.material.test:
-            scores = np.atleast_2d(self.scores())
-            tested = choose(scores[None], self.known(scores)[None], self.material.test, self.blank)
-        size = {"memory_size": np.array([len(memory.values)])} if memory else {}
-        return Outcome(tested.each | size, tested.totals, memory)

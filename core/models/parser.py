@@ -7,8 +7,9 @@ import numpy as np
 
 from core.errors import InputError
 from core.jit import inlined, kernel, spawn_seeds, uniform
-from core.models.base import Memory
-from core.models.learner import NO_LOG, Learner
+from core.models.learner import NO_LOG, SteppedLearner
+from core.models.memory import Memory
+from core.models.narrator import Narrator
 from core.models.segmenter import Segmenter
 from core.models.trace import Frame, Grid
 from core.settings import setting
@@ -52,8 +53,8 @@ class Parser(Segmenter):
         chunks = min(1 / max(self.decay, 1e-9), len(material.stream))
         return 1e-5 + self.runs * len(material.stream) * 4e-9 * (10 + chunks)
 
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        return Perceiver(self, material, key)
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        return PerceptNarrator(Perceiver(self, material, key))
 
 
 class Rates(NamedTuple):
@@ -64,15 +65,11 @@ class Rates(NamedTuple):
     gain: float
 
 
-class Perceiver(Learner):
+class Perceiver(SteppedLearner):
     """A step is one percept of the first run; the other runs keep up with it through the stream.
 
     A lexicon is a list of places in the stream, with their weights.
     """
-
-    columns = ("start", "length", "units_drawn", "units_read", "chunks_forgotten", "weight_before", "weight")
-    event = "chunk met again"
-    quantity = "weight"
 
     def __init__(self, model: Parser, material: Material, key: np.uint64) -> None:
         self.model, self.material, self.steps = model, material, len(material.stream)
@@ -111,11 +108,17 @@ class Perceiver(Learner):
         weights = [dict(zip(segments.fingerprints.tolist(), values.tolist())) for segments, values in lexicons]
         return np.mean([[lexicon.get(item, 0.0) for item in asked] for lexicon in weights], axis=0)
 
+
+class PerceptNarrator(Narrator[Perceiver]):
+    columns = ("start", "length", "units_drawn", "units_read", "chunks_forgotten", "weight_before", "weight")
+    event = "chunk met again"
+    quantity = "weight"
+
     def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
         return (log["length"] > 1) & (log["weight_before"] > 0)
 
     def explain(self, row: Mapping[str, Any]) -> Frame:
-        stream, read = self.material.stream, self.read[0, : row["units_read"]]
+        stream, read = self.material.stream, self.learner.read[0, : row["units_read"]]
         cuts = (row["start"] + np.cumsum([0, *read[:, 0]])).astype(int).tolist()
         rows = [(stream.text(a, b), f"{old:.3f}", f"{new:.3f}") for a, b, (_, old, new) in zip(cuts, cuts[1:], read)]
         percept = stream.text(cuts[0], cuts[-1])

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.models.base import ranked
-from core.models.learner import NO_LOG, Learner
-from core.models.trace import Bar, Frame, Trace
+from core.models.learner import NO_LOG
+from core.models.memory import ranked
+from core.models.narrator import Narrator
+from core.models.trace import Bar, Frame, Probe, Reading, Trace
 from core.outputs.figure import BLUE, GREEN, Axis, Figure, Panel, Series
 from core.outputs.table import Table, column
 from core.streams.stream import Segments
@@ -19,39 +20,40 @@ BARS = 40
 
 
 class Replay(Trace):
-    def __init__(self, learner: Learner, stride: int) -> None:
-        """Runs the learner to its end once, at most `stride` steps at a time."""
-        self.learner, self.stride, self.material = learner, stride, learner.material
-        self.stream, self.quantity = learner.material.stream, learner.quantity
-        self.skips, self.marked = learner.skips, learner.marked
+    def __init__(self, narrator: Narrator, stride: int, probe: Probe) -> None:
+        """Runs the narrator's learner to its end once, at most `stride` steps at a time."""
+        self.narrator, self.stride, self.material = narrator, stride, narrator.material
+        self.learner = learner = narrator.learner
+        self.stream, self.quantity = learner.material.stream, narrator.quantity
+        self.skips, self.marked = narrator.skips, narrator.marked
         room = max(2, BOOKMARK_BYTES // sum(array.nbytes for array in learner.state))
         points = min(POINTS, 4 * room)
         self.at, self.steps = 0, learner.steps
         self.bookmarks = {0: [array.copy() for array in learner.state]}
-        known, samples = learner.landmarks(), {0: learner.outcome().each}
+        known, samples = narrator.landmarks(), {0: probe(learner)}
         events = [np.empty(0, np.int64) if known is None else known]
         for point in range(1, points + 1):
             checkpoint(point / points)
             last = min(-(-learner.steps * point // points), self.steps)
             if known is None:
-                events += [first + 1 + np.flatnonzero(learner.eventful(log)) for first, log in self._logs(last)]
+                events += [first + 1 + np.flatnonzero(narrator.eventful(log)) for first, log in self._logs(last)]
             else:
                 self._go(last)
             if self.at not in samples:
-                samples[self.at] = learner.outcome().each
+                samples[self.at] = probe(learner)
                 if point * room // points > len(self.bookmarks) - 1:
                     self.bookmarks[self.at] = [array.copy() for array in learner.state]
-        self.landmarks = {learner.event: np.concatenate(events)}
+        self.landmarks = {narrator.event: np.concatenate(events)}
         self.timeline = _timeline(samples)
 
     def _logs(self, last: int) -> Iterator[tuple[int, Table]]:
         while self.at < min(last, self.steps):
             checkpoint()
-            first, log = self.at, np.zeros((min(self.stride, last - self.at), len(self.learner.columns)))
+            first, log = self.at, np.zeros((min(self.stride, last - self.at), len(self.narrator.columns)))
             self.at = self.learner.advance(first, first + len(log), log)
             if self.at < first + len(log):
                 self.steps = self.at
-            yield first, dict(zip(self.learner.columns, log[: self.at - first].T))
+            yield first, dict(zip(self.narrator.columns, log[: self.at - first].T))
 
     def _go(self, step: int) -> None:
         nearest = max(at for at in self.bookmarks if at <= step)
@@ -71,11 +73,11 @@ class Replay(Trace):
         ((_, log),) = self._logs(step)
         row = {name: int(values[0]) if values[0].is_integer() else float(values[0]) for name, values in log.items()}
         start, stop = int(row["start"]), int(row["start"] + row["length"])
-        return replace(self.learner.explain(row), span=(start, stop), bars=self._bars(self.stream.units[start:stop]))
+        return replace(self.narrator.explain(row), span=(start, stop), bars=self._bars(self.stream.units[start:stop]))
 
     def _bars(self, focus: np.ndarray) -> list[Bar]:
         """The strongest segments and, wherever it ranks, the one in focus."""
-        segments, values = self.learner.shown()
+        segments, values = self.narrator.bars()
         touched = np.flatnonzero(segments.lengths == len(focus))
         for offset in range(len(focus)):
             if not len(touched := touched[segments.units[segments.starts[touched] + offset] == focus[offset]]):
@@ -93,7 +95,7 @@ class Replay(Trace):
     def memory(self, step: int) -> Table:
         self.check(step)
         self._go(step)
-        return ranked(self.material, self.learner.shown(), self.quantity)
+        return ranked(self.material.glossary, self.narrator.bars(), self.quantity)
 
     def log(self) -> Iterator[Table]:
         self._go(0)
@@ -103,15 +105,14 @@ class Replay(Trace):
             segments, which = Segments(self.stream.units, starts, lengths).distinct()
             texts = column(self.material.spell(segments.tuples()))[which]
             head = {"step": first + 1 + np.arange(len(starts)), "position": starts + 1, "segment": texts}
-            yield head | self.learner.named(log)
+            yield head | self.narrator.exported(log)
 
 
-def _timeline(samples: dict[int, dict[str, np.ndarray]]) -> Figure:
+def _timeline(samples: dict[int, list[Reading]]) -> Figure:
     steps, panels = np.array(list(samples)), []
-    for key, label, colour in (("memory_size", "Memory size", BLUE), ("accuracy", "Accuracy", GREEN)):
-        if key in samples[0]:
-            values = np.array([each[key][0] for each in samples.values()], np.float64)
-            axis, chance = (Axis.of_shares(label), 0.5) if key == "accuracy" else (Axis(label), None)
-            across = Axis("Step", (0, max(steps[-1], 1)))
-            panels.append(Panel([Series(steps, values, colour=colour)], across, axis, chance=chance))
+    for readings in zip(*samples.values()):
+        label, _, is_share, chance = readings[0]
+        curve = Series(steps, np.array([one.value for one in readings], float), colour=GREEN if is_share else BLUE)
+        up = Axis.of_shares(label) if is_share else Axis(label)
+        panels.append(Panel([curve], Axis("Step", (0, max(steps[-1], 1))), up, chance=chance))
     return Figure(panels)

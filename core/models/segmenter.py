@@ -1,4 +1,4 @@
-"""Models that look for words: one `Learner` serves their batches and their traces."""
+"""Models that look for words: one resumable learner serves their batches and their traces."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -6,10 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from core.models.base import Memory, Model, Outcome, combined
-from core.models.learner import NO_LOG, Learner
+from core.models.base import Model
+from core.models.learner import NO_LOG, SteppedLearner
+from core.models.narrator import Narrator
 from core.models.replay import Replay
-from core.models.trace import Trace
+from core.models.trace import Probe, Trace
 from core.settings import setting
 from core.streams.design import Design
 from core.streams.material import Material
@@ -19,7 +20,9 @@ SLICE = 0.01  # seconds of simulation between looks at the cancel switch
 
 
 class Segmenter(Model):
-    stochastic: ClassVar[bool] = True
+    """A model whose learner hears a stream in steps."""
+
+    offers: ClassVar[frozenset[str]] = frozenset({"scores", "memory", "memory_size"})
 
     exposure: float = setting(1.0, "Share heard", "The share of the stream that this model hears.", 0.001, 1)
 
@@ -27,11 +30,15 @@ class Segmenter(Model):
         return design if self.exposure == 1 else replace(design, share=self.exposure)
 
     @abstractmethod
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        """A participant who has heard nothing yet."""
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        """A participant who has heard nothing yet, in the hands of its narrator."""
 
-    def finished(self, learner: Learner, participants: int = 1) -> Learner:
-        stride = self._stride(learner, participants)
+    def learn(self, material: Material, key: np.uint64) -> SteppedLearner:
+        return self.finish(self.start(material, key).learner)
+
+    def finish(self, learner: SteppedLearner) -> SteppedLearner:
+        """Takes a new learner through all its steps."""
+        stride = self._stride(learner)
         for first in range(0, learner.steps, stride):
             checkpoint()
             last = min(first + stride, learner.steps)
@@ -39,19 +46,9 @@ class Segmenter(Model):
                 break
         return learner
 
-    def _stride(self, learner: Learner, participants: int = 1) -> int:
-        return int(learner.steps * SLICE / (participants * self.cost(learner.material))) + 1
+    def _stride(self, learner: SteppedLearner) -> int:
+        return int(learner.steps * SLICE / self.cost(learner.material)) + 1
 
-    def simulate(self, material: Material, keys: np.ndarray) -> Outcome:
-        if self.stochastic:
-            return combined([self.finished(self.learner(material, key)).outcome() for key in keys])
-        one, n = self.finished(self.learner(material, keys[0])).outcome(), len(keys)
-        return Outcome(
-            {name: values.repeat(n) for name, values in one.each.items()},
-            {name: total * n for name, total in one.totals.items()},
-            one.memory and Memory(one.memory.segments, one.memory.values * n),
-        )
-
-    def trace(self, material: Material, key: np.uint64) -> Trace:
-        learner = self.learner(material, key)
-        return Replay(learner, min(self._stride(learner), 50_000))
+    def trace(self, material: Material, key: np.uint64, probe: Probe | None = None) -> Trace:
+        narrator = self.start(material, key)
+        return Replay(narrator, min(self._stride(narrator.learner), 50_000), probe or (lambda _: []))

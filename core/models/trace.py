@@ -1,18 +1,31 @@
 """One participant's run, as something to step through. Views know only these types."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from core.models.learner import Learner
+from core.models.trees import Tree
 from core.outputs.figure import Figure
 from core.outputs.table import Table
 from core.streams.stream import Stream
 
-Tree: TypeAlias = "int | tuple[Tree, Tree]"
 NEAR = 120  # units either side of the focus for which a frame gives borders and marks
+
+
+class Reading(NamedTuple):
+    """The value of one measure at some step."""
+
+    label: str
+    value: float
+    is_share: bool  # whether it runs from 0 to 1
+    chance: float | None
+
+
+Probe = Callable[[Learner], list[Reading]]
 
 
 class Draw(NamedTuple):
@@ -33,6 +46,8 @@ class Grid(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """One segment of a memory; it is `touched` if the step was about it."""
+
     label: str
     value: float
     kind: str
@@ -72,6 +87,7 @@ class Trace(ABC):
     landmarks: dict[str, np.ndarray]  # the steps to jump to, by what they are called
     skips = False  # whether most steps are dull, so that playback should go from one first landmark to the next
     quantity = ""  # what the bars measure; empty if the frames show trees
+    hidden_borders = False  # whether the learner does not hear the pauses, and has to find them
     marked = ""  # what the marks on the stream measure
     pace = 4.0  # steps in a second at which a newcomer can follow it
     clock = "Step"  # what the timeline counts

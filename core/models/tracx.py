@@ -8,8 +8,9 @@ from numpy import float32
 
 from core.errors import InputError
 from core.jit import fastmath_kernel, inlined, uniform
-from core.models.base import Memory
-from core.models.learner import Learner
+from core.models.learner import SteppedLearner
+from core.models.memory import Memory
+from core.models.narrator import Narrator
 from core.models.segmenter import Segmenter
 from core.models.trace import NEAR, Draw, Frame, Grid
 from core.settings import setting
@@ -30,6 +31,7 @@ class Tracx(Segmenter):
         "French, Addyman & Mareschal (2011). TRACX: A recognition-based connectionist framework for sequence "
         "segmentation and chunk extraction. Psychological Review, 118, 614–636."
     )
+    offers: ClassVar[frozenset[str]] = frozenset({"scores"})
 
     name: Literal["tracx"] = "tracx"
     learning_rate: float = setting(
@@ -45,8 +47,8 @@ class Tracx(Segmenter):
     def cost(self, material: Material) -> float:
         return 1e-4 + self.passes * len(material.stream) * (5e-7 + 2e-9 * len(material.stream.labels) ** 2)
 
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        return Autoencoder(self, material, key)
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        return NetworkNarrator(Autoencoder(self, material, key))
 
 
 class Network(NamedTuple):
@@ -61,13 +63,8 @@ class Network(NamedTuple):
     g: np.ndarray
 
 
-class Autoencoder(Learner):
+class Autoencoder(SteppedLearner):
     """A step is one pair of one pass over one sentence."""
-
-    columns = ("start", "length", "pass", "left_is_chunk", "error_before", "draw", "learned", "error")
-    event = "recognised pair"
-    quantity = "1 / error"
-    marked = "recognition error"
 
     def __init__(self, model: Tracx, material: Material, key: np.uint64) -> None:
         stream = material.stream
@@ -90,24 +87,28 @@ class Autoencoder(Learner):
         _train(stream.units, stream.bounds, *rates, self.key, self.net, self.place, self.errors, first, last, log)
         return last
 
-    def _recognition(self, items: Segments) -> np.ndarray:
+    def recognition(self, items: Segments) -> np.ndarray:
         errors = np.full(len(items), np.inf)
         _test(items.units, items.starts, items.lengths, self.net._replace(h=self.net.h.copy()), errors)
         return 1 / np.maximum(errors, 1e-9)
 
     def scores(self) -> np.ndarray:
-        return self._recognition(self.material.items)
+        return self.recognition(self.material.items)
 
-    def memory(self) -> None:
-        return None
 
-    def shown(self) -> Memory:
+class NetworkNarrator(Narrator[Autoencoder]):
+    columns = ("start", "length", "pass", "left_is_chunk", "error_before", "draw", "learned", "error")
+    event = "recognised pair"
+    quantity = "1 / error"
+    marked = "recognition error"
+
+    def bars(self) -> Memory:
         """The network holds no list, so it is probed: with the test items, or else with pairs from the stream."""
         probes = self.material.items
         if not len(probes):
             starts = np.flatnonzero(~self.material.stream.opens[1:200])
             probes = Segments(self.material.stream.units, starts, np.full(len(starts), 2)).distinct()[0]
-        return Memory(probes, self._recognition(probes))
+        return Memory(probes, self.learner.recognition(probes))
 
     def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
         return log["error"] < self.model.criterion
@@ -127,7 +128,7 @@ class Autoencoder(Learner):
             f"Recognised: error below {model.criterion:g}" if recognised else "Not recognised: start afresh",
             "good" if recognised else "plain",
             reasons,
-            marks=[(at, float(self.errors[at % RECENT])) for at in near],
+            marks=[(at, float(self.learner.errors[at % RECENT])) for at in near],
         )
 
 

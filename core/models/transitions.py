@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from core.jit import kernel
-from core.models.base import Memory
-from core.models.learner import Learner
+from core.models.learner import SteppedLearner
+from core.models.memory import Memory
+from core.models.narrator import Narrator
 from core.models.segmenter import Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
@@ -62,16 +63,12 @@ class Transitions(Segmenter):
     def cost(self, material: Material) -> float:
         return 1e-5 + 2e-8 * len(material.stream)
 
-    def learner(self, material: Material, key: np.uint64) -> Learner:
-        return Counter(self, material)
+    def start(self, material: Material, key: np.uint64) -> Narrator:
+        return CountNarrator(Counter(self, material))
 
 
-class Counter(Learner):
+class Counter(SteppedLearner):
     """A step hears one unit."""
-
-    columns = ("start", "length", "pair_count", "first_count", "second_count", "first_followed", "units")
-    event = "new pair"
-    marked = "statistic so far"
 
     def __init__(self, model: Transitions, material: Material) -> None:
         self.model, self.material, self.steps = model, material, len(material.stream)
@@ -93,7 +90,7 @@ class Counter(Learner):
         _count(self.material.stream.units, self.pairs, self.C, self.f, self.R, first, last, log)
         return last
 
-    def _statistic(self, C: Any, fa: Any, fb: Any, R: Any, n: Any) -> np.ndarray:
+    def statistic(self, C: Any, fa: Any, fb: Any, R: Any, n: Any) -> np.ndarray:
         model = self.model
         if model.statistic == "bayesian_tp":
             return (C + model.smoothing) / (R + model.smoothing * len(self.material.stream.labels))
@@ -102,31 +99,41 @@ class Counter(Learner):
         information = np.log2(np.where(C > 0, 1.0 * n * C / np.maximum(fa * fb, 1), 1))
         return information if model.keep_negative else np.maximum(information, 0)
 
-    def _now(self, types: np.ndarray, units: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    def current(self, types: np.ndarray, units: np.ndarray, starts: np.ndarray) -> np.ndarray:
         a, b = units[starts], units[starts + 1]
-        return self._statistic(self.C[types], self.f[a], self.f[b], self.R[a], self.f.sum())
+        return self.statistic(self.C[types], self.f[a], self.f[b], self.R[a], self.f.sum())
 
     def scores(self) -> np.ndarray:
         items = self.material.items
         factors = np.ones(len(items.units))
-        factors[self.asked.starts] = self._now(self.asked_types, items.units, self.asked.starts)
+        factors[self.asked.starts] = self.current(self.asked_types, items.units, self.asked.starts)
         return np.multiply.reduceat(factors, items.starts)
 
     def memory(self) -> Memory:
         held = np.flatnonzero(self.C)
         return Memory(self.types.take(held), self.C[held])
 
+
+class CountNarrator(Narrator[Counter]):
+    columns = ("start", "length", "pair_count", "first_count", "second_count", "first_followed", "units")
+    event = "new pair"
+    marked = "statistic so far"
+
     def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
         return log["pair_count"] == 1
 
-    def named(self, log: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        return log | {self.model.statistic: np.where(log["pair_count"] > 0, self._statistic(*log.values()), np.nan)}
+    def exported(self, log: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return log | {
+            self.model.statistic: np.where(log["pair_count"] > 0, self.learner.statistic(*log.values()), np.nan)
+        }
 
     def explain(self, row: Mapping[str, Any]) -> Frame:
         stream, stop = self.material.stream, row["start"] + row["length"]
         near = np.arange(max(stop - NEAR, 0), stop)
-        near = near[self.pairs[near] >= 0]
-        marks = list(zip(near.tolist(), self._now(self.pairs[near], stream.units, near - 1).tolist()))
+        near = near[self.learner.pairs[near] >= 0]
+        marks = list(
+            zip(near.tolist(), self.learner.current(self.learner.pairs[near], stream.units, near - 1).tolist())
+        )
         heard = stream.text(row["start"], stop)
         if row["length"] == 1:
             return Frame(f"“{heard}”, after a pause", "No pair is counted across a pause", marks=marks)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from core.settings import Scale
 from core.wording import shortened
 
 # Okabe & Ito's palette, which people with any common colour blindness can tell apart.
@@ -17,14 +18,21 @@ PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY)
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """Points that are drawn alike."""
+
     x: Any
     y: Any
     label: str = ""  # in the legend
     colour: str = BLUE
     style: Literal["line", "joined", "points", "dots", "bars", "guide"] = "line"  # bars run from 0 to x, at height y
-    spread: Any = None  # either side of y: a band around a line, error bars on points
+    interval: tuple[Any, Any] | None = None  # low and high y: a band around a line, error bars on points; x for bars
     dashed: bool = False  # and hollow points
+    small: bool = False  # points, for a small panel
     targets: Sequence[Any] | None = None  # what a click on each point means
+
+    @property
+    def has_interval(self) -> bool:
+        return self.interval is not None and not np.isnan(self.interval[0]).all()
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,11 @@ class Axis:
         return cls(label, (0, 1.04), [(0, "0"), (0.5, "0.5"), (1, "1")])
 
     @classmethod
+    def along(cls, scale: Scale, label: str) -> "Axis":
+        """For the values of a setting, drawn at their shares of its scale."""
+        return cls(label, (-0.08, 1.08), [(at, f"{scale.value(at, 2):g}") for at in (0, 0.5, 1)])
+
+    @classmethod
     def of(cls, names: Sequence[str], label: str = "", downward: bool = False, most: int = 40) -> "Axis":
         """Categories at 0, 1, 2 …, of which at most `most` are named."""
         ends = (-0.5, max(len(names), 1) - 0.5)
@@ -49,6 +62,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Heat:
+    """A grid of values, drawn as colours."""
+
     values: np.ndarray  # by x, then y
     label: str
     targets: Sequence[Any]  # in the order of values.ravel()
@@ -85,12 +100,15 @@ class Panel:
 class Figure:
     panels: Sequence[Panel]
     columns: int = 3
+    footnote: str = ""  # what its intervals and reference lines are
 
     @classmethod
-    def alike(cls, panels: Sequence[Panel], columns: int = 3) -> "Figure":
+    def alike(cls, panels: Sequence[Panel], columns: int = 3, footnote: str = "") -> "Figure":
         """Panels that measure the same, so that only the first in a row says what."""
         return cls(
-            [replace(p, y=replace(p.y, label="")) if at % columns else p for at, p in enumerate(panels)], columns
+            [replace(p, y=replace(p.y, label="")) if at % columns else p for at, p in enumerate(panels)],
+            columns,
+            footnote,
         )
 
     def legend(self) -> list[Series]:

@@ -1,47 +1,63 @@
-"""Results item by item."""
+"""The forced-choice test, item by item."""
 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from core.models.base import Model
 from core.outputs.figure import Axis, Figure, Panel, Series
-from core.outputs.table import Table, filled, table
+from core.outputs.notes import Note
+from core.outputs.report import Report
+from core.outputs.table import Table, filled, stacked, table
 from core.people.reading import Answer, Group
-from core.report.figures import accuracy_axis, aside, fit_lines, fit_text, look, people_points
-from core.report.tables import place
+from core.report import style
+from core.report.scope import Scope, place
 from core.running.cell import Cell
 from core.running.results import Results
-from core.running.scoring import clustered_sem, margin, score
+from core.statistics import Agreement, Estimate, agreement
+from core.streams.audit import audit
 from core.streams.stream import Test
-from core.study.experiment import Condition
+from core.tasks.forced_choice import ACCURACY, ForcedChoice, Sitting
 from core.wording import listing
-from core.work import checkpoint
 
 NOBODY = Group(math.nan)
 
 
-class Word(NamedTuple):
-    """One word's row. `independent` counts what its standard error rests on."""
+def add(report: Report, scope: Scope) -> None:
+    if not (cells := scope.did(ForcedChoice)):
+        return
+    results = scope.results
+    report.add_figure("words", "Accuracy by word", words_figure, scope, hint=scope.condition_hint)
+    report.add_table("items", "Test pairs", pairs_table, results)
+    report.add_table("words", "Words", words_table, results)
+    if any(group.items for group in results.people.values()):
+        report.add_table("item_scores", "Fit by word", item_scores_table, results)
+    report.add_table("audit", "Design audit", lambda: audit(scope.watched.given()[0])[0])
+    strays: set[str] = set()
+    for cell in {cell.condition: cell for cell in cells}.values():
+        if (group := results.group(cell.condition)) and group.items:
+            words = Sitting(cell.observed).classify(_word_of)[0]
+            strays |= group.items.keys() - matching_items(group.items, words).keys()
+    if strays:
+        report.notes.append(
+            Note(f"People's items that are no word of the test are left out: {listing(sorted(strays))}.")
+        )
 
-    name: str
-    accuracy: float
-    trials: int
-    sem: float
-    independent: int
-    people: Group
 
+class Words(NamedTuple):
+    """The tested words of one cell, in order."""
 
-def _tests(cell: Cell) -> Iterator[tuple[Test, dict[str, np.ndarray]]]:
-    """Each language's test, and the totals of those who took it."""
-    for language, (_, outcome) in cell.parts.items():
-        checkpoint()
-        if "pairs" in outcome.totals and (test := cell.design.material(language).test):
-            yield test, outcome.totals
+    names: list[str]
+    accuracy: Estimate
+    trials: np.ndarray
+    people: list[Group]
+
+    @property
+    def agreement(self) -> Agreement:
+        return agreement(self.accuracy, np.array([group.mean for group in self.people]))
 
 
 def _natural(*names: str) -> list[tuple[int, str]]:
@@ -53,7 +69,7 @@ def _bare(item: str) -> str:
     return re.sub(r"[\s-]|\.(wav|mp3|ogg|aiff?|flac)$", "", item)
 
 
-def _matches(items: Iterable[str], words: Iterable[str]) -> dict[str, str]:
+def matching_items(items: Iterable[str], words: Iterable[str]) -> dict[str, str]:
     """The test's word for each of people's items that has one. Case counts only where words differ by it."""
     exact = {_bare(word): word for word in words}
     cases = Counter(map(str.casefold, exact))
@@ -61,108 +77,92 @@ def _matches(items: Iterable[str], words: Iterable[str]) -> dict[str, str]:
     return {item: word for item in items if (word := exact.get(_bare(item)) or folded.get(_bare(item).casefold()))}
 
 
-def _sums_by_word(cell: Cell) -> dict[str, list[np.ndarray]]:
-    """For each language that tests a word: the sum t of its scores, their number n, and the choice rule's four sums."""
-    found = defaultdict(list)
-    for test, totals in _tests(cell):
-        asked = test.pairs[:, 0]
-        sums = np.vstack([*(np.bincount(asked, row, len(test.items)) for row in totals["pairs"]), totals["words"]])
-        for word in set(asked.tolist()):
-            found[test.names[word]].append(sums[:, word])
-    return found
+def _word_of(test: Test, trial: int) -> str:
+    return test.names[test.pairs[trial, 0]]
 
 
-def _word(name: str, languages: list[np.ndarray], people: Group) -> Word:
-    """As for a condition, the clusters are the languages; or the participants, if all heard the same."""
-    t, n, tt, tn, nn, scored = np.transpose(languages)
-    if not (trials := int(n.sum())):
-        return Word(name, math.nan, 0, math.nan, 0, people)
-    if (clusters := int(np.count_nonzero(n))) > 1:
-        squares = t @ t, t @ n, n @ n
-    else:
-        squares, clusters = (tt.sum(), tn.sum(), nn.sum()), int(scored.sum())
-    mean = t.sum() / trials
-    residual = squares[0] - 2 * mean * squares[1] + mean**2 * squares[2]
-    residual = residual if residual > 1e-12 * squares[0] else 0  # what is left of two equal sums
-    return Word(name, mean, trials, clustered_sem(residual, clusters, trials), clusters, people)
+def _pair_of(test: Test, trial: int) -> tuple[str, str, str]:
+    return _word_of(test, trial), test.foil_name(trial), test.kinds[trial]
 
 
-def _words(results: Results, cell: Cell) -> list[Word]:
-    group, sums = results.group(cell.condition), _sums_by_word(cell)
-    items = group.items if group else {}
-    answers = defaultdict[str, list[Answer]](list)
-    for item, word in _matches(items, sums).items():  # a table may spell one word in several ways
+def _words(results: Results, cell: Cell) -> Words:
+    sitting, group = Sitting(cell.observed), results.group(cell.condition)
+    names, classes = sitting.classify(_word_of)
+    order = sorted(range(len(names)), key=lambda at: _natural(names[at]))
+    sums, counts = (rows[:, order] for rows in sitting.by_class(classes))
+    items, answers = group.items if group else {}, defaultdict[str, list[Answer]](list)
+    for item, word in matching_items(items, names).items():  # a table may spell one word in several ways
         answers[word] += items[item]
-    people = {word: Group.of(some) for word, some in answers.items()}
-    return [_word(name, sums[name], people.get(name, NOBODY)) for name in sorted(sums, key=_natural)]
+    names = [names[at] for at in order]
+    people = [Group.of(answers[name]) if name in answers else NOBODY for name in names]
+    return Words(names, cell.estimate_of(sums / np.maximum(counts, 1), counts), counts.sum(axis=0).astype(int), people)
 
 
-def notes(results: Results) -> list[str]:
-    """On listed pairs with units that the stream lacks, and on people's items that the test lacks."""
-    novel: set[str] = set()
-    strays: set[str] = set()
-    for cell in {cell.condition: cell for cell in results.cells if cell.tested}.values():
-        if cell.design.testing.typed and (test := cell.design.material(0).test):
-            novel.update(test.novel)
-        if (group := results.group(cell.condition)) and group.items:
-            strays |= group.items.keys() - _matches(group.items, _sums_by_word(cell)).keys()
-    remarks = {
-        "The test has units that the stream lacks": novel,
-        "People's items that are no word of the test are left out by item": strays,
-    }
-    return [f"{remark}: {listing(sorted(names))}." for remark, names in remarks.items() if names]
+def _tested(results: Results) -> list[Cell]:
+    return [cell for cell in results.cells if cell.did(ForcedChoice)]
 
 
-def pairs(results: Results) -> Table:
+def pairs_table(results: Results) -> Table:
     rows = []
-    for cell in results.cells:
-        sums: dict[tuple[str, str, str], list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for test, totals in _tests(cell):
-            for (word, foil), kind, total, n in zip(test.pairs.tolist(), test.kinds, *totals["pairs"].tolist()):
-                entry = sums[test.names[word], test.names[foil], kind]
-                entry[0] += total
-                entry[1] += n
-        for names in sorted(sums, key=lambda names: _natural(*names)):
-            total, n = sums[names]
+    for cell in _tested(results):
+        sitting = Sitting(cell.observed)
+        pairs, classes = sitting.classify(_pair_of)
+        sums, counts = np.zeros((2, len(pairs)))
+        for who, chances in sitting.predictions():
+            counted = classes[sitting.taken[who]][answered := ~np.isnan(chances)]
+            sums += np.bincount(counted, chances[answered], len(pairs))
+            counts += np.bincount(counted, minlength=len(pairs))
+        for pair, total, n in sorted(zip(pairs, sums, counts), key=lambda entry: _natural(*entry[0])):
             scores = {"accuracy": total / n if n else math.nan, "trials": int(n)}
-            rows.append(place(cell) | dict(zip(("word", "foil", "kind"), names)) | scores)
+            rows.append(place(cell) | dict(zip(("word", "foil", "kind"), pair)) | scores)
     return table(rows)
 
 
-def words(results: Results) -> Table:
-    rows = (
+def words_table(results: Results) -> Table:
+    blocks = (
         place(cell)
-        | {"word": word.name, "accuracy": word.accuracy, "trials": word.trials, "human": word.people.mean}
-        | {"sem": word.sem, "human_sem": word.people.sem}
-        for cell in results.cells
-        for word in _words(results, cell)
+        | {"word": words.names, "accuracy": words.accuracy.mean, "trials": words.trials}
+        | {"human": [group.mean for group in words.people], "sem": words.accuracy.sem}
+        | {"human_sem": [group.sem for group in words.people]}
+        for cell in _tested(results)
+        for words in [_words(results, cell)]
     )
-    return filled(table(rows), "human", "human_sem")
+    return filled(stacked(blocks), "human", "human_sem")
 
 
-def _fit(words: list[Word]) -> dict[str, float]:
-    fit = score((word.accuracy for word in words), (word.people.mean for word in words))
-    return {"words": sum(word.people is not NOBODY for word in words)} | fit._asdict()
+def item_scores_table(results: Results) -> Table:
+    fits = ((cell, _words(results, cell).agreement) for cell in _tested(results) if results.group(cell.condition))
+    return table(place(cell) | {"words": fit.n, "r": fit.r, "rmse": fit.rmse} for cell, fit in fits)
 
 
-def scores(results: Results) -> Table:
-    compared = (cell for cell in results.cells if cell.tested and results.group(cell.condition))
-    return table(place(cell) | _fit(_words(results, cell)) for cell in compared)
+def words_figure(scope: Scope) -> Figure:
+    """One panel; or, if there are many models, one for each."""
+    cells = scope.watched_cells(ForcedChoice)
+    found = {cell: _words(scope.results, cell) for cell in cells}
+    names = list(dict.fromkeys(name for words in found.values() for name in words.names))
+    crowded, chance = len(cells) > style.CROWD, style.chance_of(cells, ACCURACY)
+    drawn = [_word_series(scope, some, names) for some in ([{c: found[c]} for c in cells] if crowded else [found])]
+    every = [one for series, _ in drawn for one in series]
+    up = style.measure_axis(ACCURACY, every, chance, max(len(lines) for _, lines in drawn))
+    across = Axis.of(names, "" if crowded else "Word", most=12)
+    titles = [cell.model.caption for cell in cells] if crowded else [scope.watched.condition.caption]
+    panels = [
+        Panel(series, across, up, title, "\n".join(lines), chance) for (series, lines), title in zip(drawn, titles)
+    ]
+    return Figure.alike(panels, 4, style.footnote(cells, every, chance))
 
 
-def by_word(condition: Condition, results: Results, models: list[Model]) -> Figure:
-    found = [(cell.model, words) for cell in results.at(condition, models) if (words := _words(results, cell))]
-    names = list(dict.fromkeys(word.name for _, words in found for word in words))
-    across, series, fits = {name: at for at, name in enumerate(names)}, [], list[tuple[str, str]]()
-    for at, (model, words) in enumerate(found):
-        x = np.array([across[word.name] for word in words])
-        if (fit := _fit(words))["words"]:
+def _word_series(scope: Scope, found: dict[Cell, Words], names: list[str]) -> tuple[list[Series], list[str]]:
+    """The series of one panel, and lines on each model's fit."""
+    study, across = scope.results.study, {name: at for at, name in enumerate(names)}
+    series, fits = [], list[tuple[str, str]]()
+    for at, (cell, words) in enumerate(found.items()):
+        x = np.array([across[name] for name in words.names])
+        if (fit := words.agreement).n:
             if not fits:
-                series.append(people_points(results.study, x, [word.people for word in words]))
-            fits.append((model.caption, fit_text(fit["r"], fit["rmse"], fit["words"])))
-        x = x + aside(at, len(found), bool(fits))
-        y, spread = np.array([(word.accuracy, margin(word.sem, word.independent)) for word in words]).T
-        series.append(Series(x, y, style="points", spread=spread, **look(results.study, model)))
-    lines = fit_lines(fits, 70)
-    axes = Axis.of(names, "Word", most=12), accuracy_axis(series, len(lines))
-    return Figure([Panel(series, *axes, condition.caption, "\n".join(lines), chance=0.5)])
+                series.append(style.people_points(study, x, words.people))
+            fits.append((cell.model.caption if len(found) > 1 else "", style.fit_text(fit)))
+        x, interval = x + style.aside(at, len(found), bool(fits)), words.accuracy.interval(ACCURACY.limits)
+        look = style.look(study, cell.model, crowded=len(scope.models) > style.CROWD)
+        series.append(Series(x, words.accuracy.mean, style="points", interval=interval, **look))
+    return series, style.fit_lines(fits, 70)

@@ -6,30 +6,36 @@ from typing import Any
 
 import numpy as np
 
-from core.models.base import Memory, Model, ranked
+from core.models.memory import Memory, ranked
 from core.models.trace import Bar
 from core.outputs.figure import BLUE, GREY, ORANGE, SKY, Axis, Figure, Panel, Series
+from core.outputs.report import Report
 from core.outputs.table import Table, stacked
-from core.report.tables import place
+from core.report.scope import Scope, place
 from core.running.cell import Cell
-from core.running.participant import Participant
 from core.running.results import Results
 from core.streams.material import PART, SPANNING, UNMARKED, WORD
+from core.tasks.memory import MemoryContents
 from core.work import cancellable, checkpoint
+
+
+def add(report: Report, scope: Scope) -> None:
+    if scope.did(MemoryContents):
+        report.add_figure("memory", "Mean memory", memory_figure, scope, hint=scope.condition_hint)
+        report.add_table("memory", "Mean memory", memory_table, scope.results)
 
 
 def mean_memories(cell: Cell) -> Iterator[dict[str, Any]]:
     """The mean memory of all the participants or, if every language has its own words, of each language's."""
-    tables = []
-    for language, (who, outcome) in cell.parts.items():
+    if not cell.did(MemoryContents):
+        return
+    tables, listeners = [], np.bincount(cell.observed.languages)
+    for language, glossary in cell.observed.glossaries.items():
         checkpoint()
-        if not outcome.memory:
-            return
-        material = cell.design.material(language)
-        own_words = material.lexicon and material.lexicon.generated
-        segments, totals = outcome.memory
-        found = ranked(material, Memory(segments, totals / (len(who) if own_words else cell.n)), "mean_count")
-        if own_words:
+        segments, totals = cell.observed.totals["memory", language]
+        means = totals / (listeners[language] if glossary.generated else cell.n)
+        found = ranked(glossary, Memory(segments, means), "mean_count")
+        if glossary.generated:
             yield {"language": language + 1} | found
         else:
             tables.append(found)
@@ -69,8 +75,9 @@ def ranked_bars(bars: Sequence[Bar], quantity: str, note: str = "") -> Figure:
     return Figure(panels)
 
 
-def memory_figure(watched: Participant, results: Results, models: list[Model]) -> Figure:
-    """Of the watched model if it has a memory, in the watched condition."""
+def memory_figure(scope: Scope) -> Figure:
+    """The strongest segments in the watched condition, of the watched model if that has a memory."""
+    results, watched = scope.results, scope.watched
     cells = results.at(watched.condition, results.study.models)
     for cell in sorted(cells, key=lambda cell: cell.model.id != watched.model.id):
         for rows in mean_memories(cell):

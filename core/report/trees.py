@@ -6,11 +6,11 @@ from threading import Lock
 import numpy as np
 from cachetools import LRUCache, cached
 
-from core.models.chunker import Chunker
-from core.models.chunker.parses import Parse, bracketed, chunks, layout, leaves, numbered, shape
-from core.models.trace import Tree
+from core.models.trees import Parse, Tree, bracketed, chunks, layout, leaves, numbered, shape
 from core.outputs.figure import INK, Axis, Figure, Panel, Series
-from core.outputs.table import Table, table
+from core.outputs.report import Report
+from core.outputs.table import Table, stacked, table
+from core.report.scope import Scope
 from core.running.participant import Participant
 from core.streams.material import Material
 from core.work import checkpoint
@@ -18,12 +18,20 @@ from core.work import checkpoint
 TREES = 6  # in one figure
 
 
+def add(report: Report, scope: Scope) -> None:
+    if parsing := [one for one in (scope.watched, *scope.others) if "parses" in one.model.offers]:
+        hint = "Select up to six rows of the grammar to draw them."
+        report.add_figure("trees", "Trees of the chosen learner", trees, parsing[0], scope.parses, hint=hint)
+        report.add_table("grammar", "Grammar of the chosen learner", lambda: stacked(map(grammar, parsing)))
+
+
 @cached(LRUCache(4), key=lambda learner: learner.key, lock=Lock())
 def _extracted(learner: Participant) -> tuple[Material, list[Parse]]:
-    """Shortest first."""
-    assert isinstance(learner.model, Chunker)
+    """What a learner heard, and its parses, shortest first."""
     material, key = learner.given()
-    return material, sorted(learner.model.grammar(material, key), key=lambda p: (len(leaves(p.tree)), leaves(p.tree)))
+    return material, sorted(
+        learner.model.learn(material, key).parses(), key=lambda p: (len(leaves(p.tree)), leaves(p.tree))
+    )
 
 
 def grammar(learner: Participant) -> Table:

@@ -1,108 +1,101 @@
-"""What the participants of one model did in one condition."""
+"""What the participants of one model did in one condition, and the measures that follow from it."""
 
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from core.models.base import Model, Outcome
-from core.running.scoring import clustered_sem, margin
+from core.models.base import Model
+from core.running.batch import Records
+from core.statistics import Estimate, estimate
 from core.streams.design import Design
 from core.study.experiment import Condition
-
-CRITERION, SMOOTHING = 0.8, 21  # a learning curve, averaged over this many trials, must reach this accuracy
-
-
-class Part(NamedTuple):
-    """The participants of a cell who heard one language."""
-
-    participants: np.ndarray
-    outcome: Outcome
+from core.tasks.base import Observations, Task
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """One model in one condition, perhaps unfinished."""
+    """One model in one condition, perhaps unfinished. Its measures are worked out when they are first asked for."""
 
     model: Model
     condition: Condition
-    design: Design
-    wanted: int
-    parts: dict[int, Part]  # by language
-    _means: dict[str, float] = field(default_factory=dict, init=False)
+    design: Design  # as the model gets it
+    wanted: int  # participants
+    tasks: tuple[Task, ...] = ()
+    records: Records | None = None
+    _estimates: dict[str, Estimate] = field(default_factory=dict, init=False)
 
     @property
-    def key(self) -> tuple:
-        """Equal for cells that would come out the same."""
-        return self.model.cache_key, self.design.key, self.wanted
+    def learning_key(self) -> tuple:
+        """Equal for cells whose participants would learn the same."""
+        return self.model.learning_key, self.design.key, self.wanted
 
     @cached_property
     def n(self) -> int:
-        return sum(len(part.participants) for part in self.parts.values())
+        """The participants who have been run."""
+        return sum(map(len, self.records.each["key"])) if self.records else 0
 
     @property
     def finished(self) -> bool:
         return self.n == self.wanted
 
+    def did(self, task: type[Task]) -> bool:
+        """Whether it has results of this task."""
+        return any(type(done) is task for done in self._done)
+
     @cached_property
-    def each(self) -> dict[str, np.ndarray]:
-        """Columns with a value for each participant, in order. Participants and languages count from 1."""
-        parts = list(self.parts.values())
-        who = np.concatenate([part.participants for part in parts] or [np.empty(0, np.int64)])
-        order = np.argsort(who)
-        found = {"participant": who[order] + 1, "language": self.design.languages(who[order]) + 1}
-        for name in parts[0].outcome.each if parts else ():
-            found[name] = np.concatenate([p.outcome.each.get(name, p.participants * np.nan) for p in parts])[order]
+    def observed(self) -> Observations:
+        assert self.records
+        return self.records.observations(self.model)
+
+    @cached_property
+    def _done(self) -> dict[Task, dict[str, Any]]:
+        """The measures of each task that anyone could do."""
+        evaluated = {task: task.evaluate(self.observed) for task in self.tasks} if self.records else {}
+        return {task: measures for task, measures in evaluated.items() if measures or not task.measures}
+
+    @cached_property
+    def measures(self) -> dict[str, Any]:
+        """By name: a value for each participant, in the order of `observed`, or one number for them all."""
+        found: dict[str, Any] = {}
+        for measures in self._done.values():
+            found |= {name: values for name, values in measures.items() if name not in found}
         return found
 
-    @property
-    def tested(self) -> bool:
-        """Whether its accuracy is that of the forced-choice test, and so can be set against people's."""
-        return any("pairs" in part.outcome.totals for part in self.parts.values())
-
-    @property
-    def scored(self) -> int:
-        """The participants who have an accuracy."""
-        return int((~np.isnan(self.each.get("accuracy", ()))).sum())
-
-    def total(self, name: str) -> np.ndarray | None:
-        found = [part.outcome.totals[name] for part in self.parts.values() if name in part.outcome.totals]
-        return sum(found[1:], found[0]) if found else None
-
-    def mean(self, name: str = "accuracy") -> float:
-        if name not in self._means:
-            values = np.concatenate([part.outcome.each.get(name, ()) for part in self.parts.values()] or [()])
-            values = values[values == values]
-            self._means[name] = float(values.sum()) / len(values) if len(values) else math.nan
-        return self._means[name]
+    @cached_property
+    def chance(self) -> dict[str, float]:
+        """What guessing would score, for the measures where that means something."""
+        return {name: level for task in self._done for name, level in task.chance(self.observed).items()}
 
     @cached_property
-    def _spread(self) -> tuple[float, int]:
-        """The accuracy's standard error, and its clusters: the languages, or the participants if all heard the same."""
-        if not self.scored:
-            return math.nan, 0
-        scored = ~np.isnan(self.each["accuracy"])
-        deviations, languages = self.each["accuracy"][scored] - self.mean(), self.each["language"][scored]
-        if np.ptp(languages):
-            deviations = np.bincount(languages, deviations)[np.bincount(languages) > 0]
-        return clustered_sem(deviations @ deviations, len(deviations), len(languages)), len(deviations)
+    def by_participant(self) -> dict[str, np.ndarray]:
+        """Columns with a row for each participant, in order. Participants and languages count from 1."""
+        if not self.records:
+            return {}
+        columns = {"participant": self.observed.each["participant"] + 1, "language": self.observed.languages + 1}
+        columns |= {name: values for name, values in self.measures.items() if np.ndim(values)}
+        order = np.argsort(columns["participant"])
+        return {name: values[order] for name, values in columns.items()}
 
     @property
-    def sem(self) -> float:
-        return self._spread[0]
+    def one_stream(self) -> bool:
+        """Whether all its participants heard the very same stream, so that its errors hold for that stream alone."""
+        return min(self.design.n_languages, self.wanted) == 1 and not self.model.hears_own_stream(self.design)
 
-    @property
-    def margin(self) -> float:
-        """Half the accuracy's 95% interval."""
-        return margin(*self._spread)
+    def mean(self, measure: str = "accuracy") -> float:
+        return float(self.estimate(measure).mean)
 
-    @cached_property
-    def trials_to_criterion(self) -> float:
-        """The first trial at which the mean learning curve, smoothed around it, reaches the criterion."""
-        curve = self.total("curve")
-        if curve is None or len(curve) < SMOOTHING:
-            return math.nan
-        reached = np.flatnonzero(np.convolve(curve, np.ones(SMOOTHING), "valid") >= CRITERION * SMOOTHING * self.n)
-        return int(reached[0]) + SMOOTHING // 2 + 1 if len(reached) else math.nan
+    def estimate(self, measure: str = "accuracy") -> Estimate:
+        if measure not in self._estimates:
+            values = self.measures.get(measure, math.nan)
+            self._estimates[measure] = self.estimate_of(values) if np.ndim(values) else Estimate(values)
+        return self._estimates[measure]
+
+    def estimate_of(self, values: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
+        """The mean of a row for each participant. Those who heard the same language are not independent."""
+        found = estimate(values, self.observed.languages, weights)
+        if self.model.stochastic or self.design.n_languages > 1:
+            return found
+        return found._replace(sem=np.where(found.n == 1, 0.0, found.sem)[()])  # any other would do exactly the same

@@ -1,16 +1,22 @@
 """One simulated participant, picked out of a batch."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import error_context
 from core.models.base import Model
-from core.models.trace import Trace
+from core.models.cohort import Audience, Cohort
+from core.models.learner import Learner
+from core.models.trace import Reading, Trace
+from core.running.batch import Records
 from core.streams.design import Design
 from core.streams.material import Material
 from core.study.experiment import Condition
 from core.study.study import Study
+from core.tasks import MEASURES, tasks_for
+from core.tasks.base import SHARE
 
 
 class Target(NamedTuple):
@@ -22,6 +28,8 @@ class Target(NamedTuple):
 
 
 class Participant(NamedTuple):
+    """One model's participant in one condition."""
+
     model: Model
     condition: Condition
     number: int  # from 1
@@ -57,4 +65,21 @@ class Participant(NamedTuple):
             return self.design.material(self.language), self.design.keys(np.array([self.number - 1]))[0]
 
     def trace(self) -> Trace:
-        return self.model.trace(*self.given())
+        material, key = self.given()
+        return self.model.trace(material, key, partial(_readings, self.model, material, key))
+
+
+def _readings(model: Model, material: Material, key: np.uint64, learner: Learner) -> list[Reading]:
+    """The measures of a learner as it is now, for its timeline. Shares come last."""
+    shown = {measure.name: measure for measure in MEASURES.values() if measure.over_time}
+    tasks = [task for task in tasks_for(shown) if task.applies(model, material)]
+    cohort = Cohort([Audience(0, material, np.array([key]))], lambda *_: learner)
+    observed, found = Records.of(cohort, tasks, np.zeros(1, int)).observations(model), []
+    for task in tasks:
+        chance = task.chance(observed)
+        found += [
+            Reading(shown[name].over_time, values[0], shown[name].limits == SHARE, chance.get(name))
+            for name, values in task.evaluate(observed).items()
+            if name in shown
+        ]
+    return sorted(found, key=lambda reading: reading.is_share)

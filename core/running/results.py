@@ -10,15 +10,20 @@ from core.models.base import Model
 from core.outputs.notes import Note
 from core.people.reading import Group
 from core.running.cell import Cell
-from core.running.scoring import Score, score
+from core.statistics import Agreement, Estimate, agreement
 from core.study.experiment import Condition
 from core.study.study import Study
+from core.tasks.base import Task
+from core.tasks.forced_choice import ForcedChoice
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """The cells of a study, and the people in its conditions."""
+
     study: Study
     cells: list[Cell]  # by model, then by condition
+    tasks: tuple[Task, ...]  # that were set, whether or not a model could do them
     people: dict[tuple[str, str], Group]
     notes: list[Note]
 
@@ -27,11 +32,16 @@ class Results:
         return all(cell.finished for cell in self.cells)
 
     def of(self, model: Model, experiments: Iterable[str] | None = None) -> list[Cell]:
+        """One model's cells, in these experiments or in all."""
         wanted = None if experiments is None else set(experiments)
-        return [c for c in self.cells if c.model is model and (wanted is None or c.condition.experiment in wanted)]
+        return [
+            c for c in self.cells if c.model.id == model.id and (wanted is None or c.condition.experiment in wanted)
+        ]
 
     def at(self, condition: Condition, models: Collection[Model]) -> list[Cell]:
-        return [cell for cell in self.cells if cell.condition.title == condition.title and cell.model in models]
+        """These models' cells in one condition."""
+        ids = {model.id for model in models}
+        return [cell for cell in self.cells if cell.condition.title == condition.title and cell.model.id in ids]
 
     def group(self, condition: Condition) -> Group | None:
         return self.people.get((condition.experiment, condition.value))
@@ -45,16 +55,17 @@ class Results:
         """The experiments that have people."""
         return list(dict.fromkeys(c.experiment for c in self.study.conditions if self.group(c)))
 
-    def score(self, model: Model, experiments: Iterable[str] | None = None) -> Score:
+    def agreement(self, model: Model, experiments: Iterable[str] | None = None) -> Agreement:
         """RMSE over all the conditions of these experiments, and the mean of each one's r. Empty until they finish."""
         names = self.compared if experiments is None else list(experiments)
         cells = self.of(model, names)
-        if not cells or not all(cell.finished and cell.tested for cell in cells):
-            return Score(math.nan, math.nan)
-        whole = score((cell.mean() for cell in cells), (self.human(cell.condition) for cell in cells))
+        if not cells or not all(cell.finished for cell in cells):
+            return Agreement()
+        curve = Estimate.stack([cell.estimate() if cell.did(ForcedChoice) else Estimate() for cell in cells])
+        whole = agreement(curve, np.array([self.human(cell.condition) for cell in cells]))
         if len(names) == 1 or len(cells) == len(names):
             return whole
-        return Score(float(np.mean([self.score(model, [name]).r for name in names])), whole.rmse)
+        return whole._replace(r=float(np.mean([self.agreement(model, [name]).r for name in names])))
 
     @property
     def floor(self) -> float:

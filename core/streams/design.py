@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -51,9 +51,13 @@ class Design:
     def key(self) -> tuple:
         return self.source.cache_key, self.testing.cache_key, self.seed, self.name, self.share
 
+    @property
+    def n_languages(self) -> int:
+        return self.source.n_languages
+
     def languages(self, participants: Any) -> Any:
         """Participants, counted from 0, take the languages in turn."""
-        return participants % self.source.n_languages
+        return participants % self.n_languages
 
     def keys(self, participants: np.ndarray) -> np.ndarray:
         return spawn_seeds(derive_seed(self.seed, self.name, "participants"), participants)
@@ -73,4 +77,4 @@ def _material(design: Design, language: int) -> Material:
     with error_context(section="stream"):
         material = design.source.make(key) if design.share == 1 else design.source.shortened(key, design.share)
     with error_context(section="test"):
-        return replace(material, test=design.testing.make(material, derive_seed(int(key), "test")))
+        return design.testing.added_to(material, derive_seed(int(key), "test"))

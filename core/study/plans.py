@@ -1,14 +1,22 @@
 """The `[fit]` and `[sweep]` of a study."""
 
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from core.settings import Settings, setting
+from core.settings import Settings, Spec, setting
+from core.study.paths import IN_RANGES, SettingPath
+from core.tasks import MEASURES
+
+OUTCOMES = {"accuracy": "Accuracy", "r": "r with people", "rmse": "RMSE against people"} | {
+    name: measure.headline or measure.label for name, measure in MEASURES.items() if name != "score"
+}
 
 
 class Range(Settings):
-    setting: str  # a key of the model, or "stream." and a key of the stream
+    """The values that a fit or a sweep may give one setting."""
+
+    setting: str  # a key of the model; or "stream." or "test." and one of theirs
     low: float
     high: float
     log: bool = False
@@ -16,14 +24,32 @@ class Range(Settings):
 
     @model_validator(mode="after")
     def _rises(self) -> Self:
+        SettingPath.parse(self.setting, IN_RANGES)
         if self.low >= self.high:
             raise ValueError(f"the range of {self.setting} must run from a lower to a higher value")
         if self.log and self.low <= 0:
             raise ValueError(f"a logarithmic range of {self.setting} must start above 0")
         return self
 
+    @classmethod
+    def over(cls, name: str, spec: Spec) -> "Range":
+        """The whole range of a setting's slider."""
+        assert spec.scale
+        return cls(setting=name, low=spec.scale.low, high=spec.scale.high, log=spec.scale.log, steps=15)
+
+    @property
+    def path(self) -> SettingPath:
+        return SettingPath.parse(self.setting, IN_RANGES)
+
+    @property
+    def name(self) -> str:
+        """The setting, as tables write it."""
+        return self.path.written(IN_RANGES)
+
 
 class Plan(Settings):
+    """Work that tries one model with many settings."""
+
     key: ClassVar[str]  # in a study
     most: ClassVar[int]  # ranges
 
@@ -36,8 +62,11 @@ class Fit(Plan):
     most: ClassVar[int] = 12
 
     ranges: tuple[Range, ...] = Field(min_length=1, max_length=most)
-    objective: Literal["rmse", "r"] = setting(
-        "rmse", "Objective", "r ignores the level of a curve; RMSE does not.", names=("RMSE", "Pearson's r")
+    objective: str = setting(
+        "rmse",
+        "Objective",
+        "Against people, r ignores the level of a curve and RMSE does not. A measure is made as good as it can be.",
+        choices={"rmse": "RMSE", "r": "Pearson's r"} | {m.name: m.headline for m in MEASURES.values() if m.better},
     )
     evaluations: int = setting(
         400, "Evaluations", "How many settings each search tries.", 20, 100_000, slider=(50, 5000), log=True
@@ -50,9 +79,4 @@ class Sweep(Plan):
     most: ClassVar[int] = 2
 
     ranges: tuple[Range, ...] = Field(min_length=1, max_length=most)
-    outcome: Literal["accuracy", "r", "rmse", "memory_size", "trials_to_criterion"] = setting(
-        "accuracy",
-        "Outcome",
-        "What is drawn. The table has them all.",
-        names=("Accuracy", "r with people", "RMSE against people", "Memory size", "Trials to criterion"),
-    )
+    outcome: str = setting("accuracy", "Outcome", "What is drawn. The table has them all.", choices=OUTCOMES)

@@ -1,7 +1,6 @@
 """A study: what is heard and asked, by which models, in which conditions, and what people did."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from threading import Lock
 from typing import Any, Literal, Self
 
@@ -10,7 +9,7 @@ from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, mod
 
 from core.errors import InputError, error_context
 from core.models import MODELS
-from core.models.base import MAX_PARTICIPANTS, Model
+from core.models.base import MAX_PARTICIPANTS, RESPONSE_RULE, Model
 from core.people.settings import PeopleSettings
 from core.settings import Scale, Settings, Spec, setting, specs
 from core.streams.design import Design, source_kind
@@ -18,7 +17,8 @@ from core.streams.language import Language
 from core.streams.material import Source
 from core.streams.testing import TestSettings
 from core.study.experiment import Condition, Experiment
-from core.study.plans import Fit, Plan, Sweep
+from core.study.paths import IN_RANGES, SettingPath
+from core.study.plans import Fit, Plan, Range, Sweep
 from core.wording import suggestion
 
 MAX_CONDITIONS = 500
@@ -73,22 +73,23 @@ class Study(Settings):
             raise ValueError(f"experiments: the limit is {MAX_CONDITIONS} conditions")
         if len(self.conditions) * sum(map(self.size, self.models)) > MAX_RUNS:
             raise ValueError(f"participants: the limit is {MAX_RUNS:,} over all models and conditions")
-        for name, plan in (("fit", self.fit), ("sweep", self.sweep)):
-            if plan:
-                with error_context(name):
-                    self._check_ranges(plan)
         return self
 
-    def _check_ranges(self, plan: Plan) -> None:
-        known = self.adjustable(plan.model)
-        for span in plan.ranges:
-            if span.setting not in known:
-                raise InputError(f"'{span.setting}' cannot be varied here. {suggestion(span.setting, list(known))}")
-            low, high = known[span.setting].limits or (0, 0)
-            if not low <= span.low < span.high <= high:
-                raise InputError(f"the range of {span.setting} must lie between {low:g} and {high:g}")
-        if len({span.setting for span in plan.ranges}) < len(plan.ranges):
-            raise InputError("a setting is there twice")
+    def check(self, plan: Plan) -> None:
+        """Refuses a plan that cannot be run now. The study still holds it, as a later edit may mend the cause."""
+        with error_context(plan.key):
+            known, paths = self.adjustable(plan.model), [span.name for span in plan.ranges]
+            for span in plan.ranges:
+                if span.name not in known:
+                    section, key = span.path
+                    why = self.part(section, plan.model).unused().get(key)
+                    cause = f"{why.capitalize()}." if why else suggestion(span.setting, list(known))
+                    raise InputError(f"'{span.setting}' cannot be varied here. {cause}")
+                low, high = known[span.name].limits or (0, 0)
+                if not low <= span.low < span.high <= high:
+                    raise InputError(f"the range of {span.setting} must lie between {low:g} and {high:g}")
+            if len(set(paths)) < len(paths):
+                raise InputError("a setting is there twice")
 
     @property
     @cached(LRUCache(32), key=lambda s: (s.seed, s.stream, s.test, s.experiments), lock=Lock())
@@ -111,7 +112,7 @@ class Study(Settings):
         what = experiment.title or experiment.name
         if key and not experiment.title and len(self.experiments) == 1:
             what = spec.label if spec and not experiment.labels else ""
-        # Names are left out of the address of its random numbers, so that renaming changes no result.
+        # Names are left out of what its random numbers depend on, so that renaming changes no result.
         level = getattr(varied, key, "")
         seed_name = f"{key}={getattr(level, 'checksum', level)}" if key else ""
         caption = " = ".join(part for part in (what, name) if part)
@@ -131,46 +132,57 @@ class Study(Settings):
         own = [set(experiment.changes(None)[section]) for experiment in self.experiments]
         return set.intersection(*own) if own else set()
 
+    def part(self, section: str, label: str = "") -> Settings:
+        """The settings of the "stream", the "test", or the "model" that has this label."""
+        return self.model(label) if section == "model" else getattr(self, section)
+
     def adjustable(self, label: str) -> dict[str, Spec]:
         """The numbers that a fit or a sweep can vary, by the name that a Range gives them."""
-        model = self.model(label)
-        fixed = {"participants", *model.unused()}
-        found = {key: spec for key, spec in specs(type(model)).items() if spec.scale and key not in fixed}
-        fixed = self.overridden("stream") | set(self.stream.unused()) | set(model.ignores)
-        return found | {f"stream.{k}": s for k, s in specs(type(self.stream)).items() if s.scale and k not in fixed}
+        found, model = {}, self.model(label)
+        fixed = {
+            "model": {"participants"},
+            "stream": {*self.overridden("stream"), *model.ignores},
+            "test": self.overridden("test") if isinstance(self.stream, Language) else set(specs(TestSettings)),
+        }
+        for section in IN_RANGES:
+            part = self.part(section, label)
+            for key, spec in specs(type(part)).items():
+                if spec.scale and key not in fixed[section] and key not in part.unused():
+                    found[SettingPath(section, key).written(IN_RANGES)] = spec
+        return found
+
+    def usual_ranges(self, label: str) -> list[Range]:
+        """Over the model's own numbers, as far as their sliders go; those most worth varying first."""
+        known = {key: spec for key, spec in self.adjustable(label).items() if "." not in key}
+        order = sorted(known, key=lambda key: (key in (*RESPONSE_RULE, "exposure"), known[key].type is int))
+        return [Range.over(key, known[key]) for key in order]
 
     def scales(self, plan: Plan) -> dict[str, Scale]:
+        self.check(plan)
         known = self.adjustable(plan.model)
-        return {r.setting: Scale(r.low, r.high, r.log, known[r.setting].type is int) for r in plan.ranges}
+        return {r.name: Scale(r.low, r.high, r.log, known[r.name].type is int) for r in plan.ranges}
 
     def with_model(self, label: str, model: Model) -> "Study":
-        """With `model` in the place of the one that has this label."""
+        """With `model` in the place of the one that has this label, also in the plans that name it."""
         old = self.model(label)
-        plans = {"fit": self.fit, "sweep": self.sweep}
-        renamed = {key: p.replace(model=model.id) for key, p in plans.items() if p and p.model == old.id}
-        return self.revised(models=[model if other is old else other for other in self.models], **renamed)
+        renamed = {p.key: p.replace(model=model.id) for p in (self.fit, self.sweep) if p and p.model == old.id}
+        return self.replace(models=[model if other is old else other for other in self.models], **renamed)
 
     def with_values(self, label: str, values: Mapping[str, Any]) -> "Study":
         """With settings, named as in a Range, changed."""
-        stream = {key.removeprefix("stream."): value for key, value in values.items() if key.startswith("stream.")}
-        own = {key: value for key, value in values.items() if not key.startswith("stream.")}
-        study = self.replace(stream=self.stream.replace(**stream)) if stream else self
-        return study.with_model(label, self.model(label).replace(**own))
+        changes: dict[str, dict[str, Any]] = {}
+        for name, value in values.items():
+            section, key = SettingPath.parse(name, IN_RANGES)
+            changes.setdefault(section, {})[key] = value
+        parts = {section: self.part(section, label).replace(**own) for section, own in changes.items()}
+        model: Any = parts.pop("model", None)
+        study = self.replace(**parts) if parts else self
+        return study.with_model(label, model) if model else study
 
     def basis(self, plan: Plan) -> "Study":
         """All that a fit or a sweep depends on: its one model, and not the present values of what it varies."""
         bare = self.replace(title="", about="", models=[self.model(plan.model)], fit=None, sweep=None)
         return bare.with_values("", {key: scale.value(0) for key, scale in self.scales(plan).items()})
-
-    def revised(self, **changes: Any) -> "Study":
-        """Like `replace`, but lets go of a fit or a sweep that the changes leave without its model or setting."""
-        plans = {name: changes.pop(name, getattr(self, name)) for name in ("fit", "sweep")}
-        study = self.replace(**changes, fit=None, sweep=None)
-        for name, plan in plans.items():
-            if plan:
-                with suppress(InputError):
-                    study = study.replace(**{name: plan})
-        return study
 
 
 def _check_distinct(section: str, key: str, names: list[str]) -> None:

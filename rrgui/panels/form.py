@@ -41,7 +41,10 @@ class Form(QWidget):
             self.rows.addRow(self.notes[key])
 
     def enter(self, key: str, value: Any) -> None:
+        """An editor that cannot read what was typed enters the InputError that says why."""
         try:
+            if isinstance(value, InputError):
+                raise value
             self.apply(key, value)
         except InputError as error:
             self._note(key, error, bad=True)
@@ -53,9 +56,11 @@ class Form(QWidget):
         self.notes[key].say(text, bad)
         self.rows.setRowVisible(self.notes[key], bool(text))
 
-    def show_values(self, settings: Settings, ineffective: Mapping[str, str] | None = None) -> None:
-        """Hides the settings that others have switched off, and puts a remark under each of the `ineffective` ones."""
-        unused = settings.unused()
+    def show_values(
+        self, settings: Settings, ineffective: Mapping[str, str] | None = None, hidden: Iterable[str] = ()
+    ) -> None:
+        """Hides the unused settings and the `hidden` ones, and puts a remark under each of the `ineffective` ones."""
+        unused = {*settings.unused(), *hidden}
         for key, field in self.editors.items():
             field.show_value(getattr(settings, key))
             if self.rows.isRowVisible(field) == (key in unused):
@@ -72,12 +77,14 @@ class Forms(QWidget):
         self.made: dict[type[Settings], Form] = {}
         self.setLayout(self.stack)
 
-    def show_values(self, settings: Settings, ineffective: Mapping[str, str] | None = None) -> None:
+    def show_values(
+        self, settings: Settings, ineffective: Mapping[str, str] | None = None, hidden: Iterable[str] = ()
+    ) -> None:
         kind = type(settings)
         if kind not in self.made:
             self.made[kind] = Form(kind, self.apply)
             self.stack.addWidget(self.made[kind])
         self.current = self.made[kind]
-        self.current.show_values(settings, ineffective)
+        self.current.show_values(settings, ineffective, hidden)
         for form in self.made.values():
             form.setVisible(form is self.current)

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from core.errors import InputError
 from core.settings import Spec
-from core.study.plans import Plan, Range, Sweep
+from core.study.paths import IN_RANGES, SettingPath
+from core.study.plans import Range
 from rrgui.panels.fields import Line, typed_number
 from rrgui.widgets.controls import Dropdown, Message, Tick
 from rrgui.widgets.layout import box, configured
@@ -16,19 +17,14 @@ from rrgui.widgets.layout import box, configured
 NONE = ""
 
 
-def whole_range(key: str, spec: Spec) -> Range:
-    assert spec.scale
-    return Range(setting=key, low=spec.scale.low, high=spec.scale.high, log=spec.scale.log, steps=15)
-
-
 class RangesEditor(QWidget):
     """A row for each range, and a spare one for adding another."""
 
-    def __init__(self, apply: Callable[[list[Range]], object], kind: type[Plan]) -> None:
+    def __init__(self, apply: Callable[[list[Range]], object], most: int, steps: bool = False, fewest: int = 1) -> None:
         super().__init__()
-        self.apply, self.most = apply, kind.most
+        self.apply, self.most, self.fewest = apply, most, fewest
         self.columns = {"setting": "Setting", "low": "From", "high": "To", "log": "Log"}
-        if kind is Sweep:
+        if steps:
             self.columns["steps"] = "Steps"
         self.ranges: Sequence[Range] = ()
         self.known: dict[str, Spec] = {}
@@ -54,7 +50,7 @@ class RangesEditor(QWidget):
         ranges = list(self.ranges)
         try:
             if key == "setting":
-                ranges[at : at + 1] = [whole_range(value, self.known[value])] if value else []
+                ranges[at : at + 1] = [Range.over(value, self.known[value])] if value in self.known else []
             elif at < len(ranges):
                 ranges[at] = ranges[at].replace(**{key: value if key == "log" else typed_number(value, key == "steps")})
             self.apply(ranges)
@@ -67,12 +63,24 @@ class RangesEditor(QWidget):
         self.trouble.say()
         while len(self.rows) < shown:
             self._add_row()
-        names = {key: f"Stream: {spec.title}" if "." in key else spec.title for key, spec in known.items()}
+        names = {key: _title(key, spec) for key, spec in known.items()}
         for at, editors in enumerate(self.rows):
             span = ranges[at] if at < len(ranges) else None
-            spare = {NONE: "Add a setting …"} if not span else {NONE: "Remove this row"} if len(ranges) > 1 else {}
-            editors["setting"].offer(spare | names, span.setting if span else NONE)
+            spare = (
+                {NONE: "Add a setting …"}
+                if not span
+                else {NONE: "Remove this row"}
+                if len(ranges) > self.fewest
+                else {}
+            )
+            own = {span.name: span.name} if span and span.name not in names else {}  # which cannot be varied now
+            editors["setting"].offer(spare | own | names, span.name if span else NONE)
             for key, editor in editors.items():
                 editor.setVisible(span is not None or (key == "setting" and at < shown))
                 if span and key != "setting":
                     editor.show_value(getattr(span, key))
+
+
+def _title(name: str, spec: Spec) -> str:
+    section = SettingPath.parse(name, IN_RANGES).section
+    return spec.title if section == "model" else f"{section.capitalize()}: {spec.title}"

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from core.analyses import ANALYSES
 from core.errors import InputError
 from core.outputs.report import Report
 from core.running.participant import Participant, Target
@@ -14,8 +16,10 @@ from core.running.run import run
 from core.study.files import refreshed
 from core.study.study import Study
 from core.wording import listing
+from rrgui.state.analysis import AnalysisState
 from rrgui.state.document import Document
 from rrgui.state.preview import Preview, make_preview
+from rrgui.state.reporting import Reporting
 from rrgui.state.workers import Workers
 
 FIRST = Target("", "", 1)
@@ -28,14 +32,16 @@ class Session(QObject):
     said = Signal(str)  # something for the status bar
     step_requested = Signal()
 
-    def __init__(self, study: Study, parent: QObject) -> None:
+    def __init__(self, study: Study, parent: QObject, journals: Path = Path()) -> None:
+        """`journals` is the folder in which analyses note their progress."""
         super().__init__(parent)
         self.document, self.workers = Document(study, self), Workers(self)
         self.results: Results | None = None
         self.preview: Preview | None = None
         self.run_problem: InputError | None = None
         self.preview_problem: InputError | None = None
-        self.explored: dict[str, Callable[[], Report]] = {}  # the fit's and the sweep's, while they match the study
+        self.reporting = Reporting(self.workers, self)
+        self.analyses = {one.name: AnalysisState(one, self.document, self.workers, journals) for one in ANALYSES}
         self.runner = self.workers.new("Running", patience=0.15)
         self._previewer = self.workers.new(patience=0.1)
         self._target, self._model_at = FIRST, 0
@@ -60,12 +66,18 @@ class Session(QObject):
         return self.results is not None and self.results.study == self.study
 
     @property
+    def explored(self) -> dict[str, Callable[[], Report]]:
+        """The reports of the analyses that match the study, to be made on any thread."""
+        ready = (state for state in self.analyses.values() if state.exportable)
+        return {state.analysis.name: partial(state.analysis.report, state.current) for state in ready}
+
+    @property
     def problem(self) -> InputError | None:
         return self.preview_problem or self.run_problem
 
     def edit(self, gesture: object = None, **changes: Any) -> None:
         """Raises InputError, and changes nothing, if the study cannot be like that."""
-        self.document.edit(self.study.revised(**changes), gesture)
+        self.document.edit(self.study.replace(**changes), gesture)
 
     def edit_part(self, part: str, key: str, value: Any) -> None:
         """One setting of "stream", "test" or "people"."""

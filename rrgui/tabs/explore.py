@@ -1,80 +1,114 @@
-"""Explore: fit a model to people, or sweep one or two settings."""
+"""Explore: fit a model, or sweep one or two settings."""
 
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
+from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from core.errors import InputError
-from core.explore.fit import FitResult, fit
-from core.explore.fit_report import fit_report
-from core.explore.sweep import SweepResult, sweep
-from core.explore.sweep_report import sweep_report
 from core.models.base import Model
-from core.models.segmenter import Segmenter
 from core.outputs.report import Report
-from core.study.plans import Fit, Range, Sweep
-from core.study.study import Study
-from core.work import Work
+from core.study.plans import Fit, Plan, Range, Sweep
+from rrgui.panels.form import Form
+from rrgui.panels.ranges import RangesEditor
 from rrgui.state.session import Session
-from rrgui.tabs.exploration import Exploration
-from rrgui.widgets.controls import button
-from rrgui.widgets.layout import box, tabbed
+from rrgui.tabs.analysis import AnalysisPage
+from rrgui.widgets.controls import Dropdown, button
+from rrgui.widgets.layout import box, holding, row, tabbed
 
 
-class FitPage(Exploration):
-    task, hint = "Fitting", ""
-    purpose = "A fit looks for the settings that bring a model closest to people.\nSet the ranges, then start it."
+class RangesPage(AnalysisPage):
+    """The page of a plan that tries one model over ranges of its settings."""
 
-    def __init__(self, session: Session, journals: Path) -> None:
-        self.apply = button("Apply to model", "Puts the best settings in the model panel.", self._apply)
-        super().__init__(session, Fit, journals)
-        self.buttons.addWidget(self.apply)
+    kind: ClassVar[type[Plan]]
 
-    def first_plan(self, model: Model, ranges: list[Range]) -> Fit:
-        return Fit(model=model.id, ranges=tuple(ranges))
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.ranges = RangesEditor(self._set_ranges, self.kind.most, steps=self.kind is Sweep)
+        self.models, self.form = Dropdown("Model", self._choose_model), Form(self.kind, self.edit)
+        self.form.rows.insertRow(0, QLabel("Model"), self.models)
+        controls = row((self.ranges, 3), (holding(box(self.form, self.buttons, None)), 2), spacing=24)
+        self.setLayout(box(controls, (self.view, 1), margin=6, spacing=8))
+        self.view.figure.clicked.connect(self.load)
 
-    def toggle(self) -> None:
-        if self.session.study.people or self.worker.busy:
-            super().toggle()
-        else:
-            self._forget()
-            self.refuse(InputError("A fit needs people's results. Open them under People."))
+    def first_ranges(self, model: Model) -> list[Range]:
+        return self.session.study.usual_ranges(model.id)[:4]
 
-    def job(self, study: Study, work: Work, recall: bool = False) -> FitResult:
-        return fit(study, work, self.journals, recall)
+    def _set_ranges(self, ranges: list[Range]) -> None:
+        plan = self.plan.replace(ranges=ranges)
+        if not self.state.problem:  # a plan that cannot run may take several edits to mend
+            self.session.study.check(plan)
+        self.store(plan, "ranges")
 
-    def report(self, found: FitResult) -> Report:
-        return fit_report(found)
+    def _choose_model(self, label: str) -> None:
+        """Keeps the ranges, if that model has their settings."""
+        study, plan = self.session.study, self.plan.replace(model=label)
+        try:
+            study.check(plan)
+        except InputError:
+            plan = plan.replace(ranges=self.first_ranges(study.model(label)))
+        self.store(plan)
 
-    def _state(self) -> None:
-        super()._state()
-        self.apply.setEnabled(self.found is not None)
-
-    def _apply(self) -> None:
-        self.load(self.found.searches[0].best.values)
+    def show_plan(self) -> None:
+        plan, study, known = self.plan, self.session.study, {}
+        names = {model.id: model.caption for model in study.models}
+        self.models.offer(names if plan.model in ("", *names) else {plan.model: plan.model} | names, plan.model)
+        with suppress(InputError):  # its model has gone, as the page's state says
+            known = study.adjustable(plan.model)
+        self.ranges.show_ranges(plan.ranges, known)
+        self.form.show_values(plan)
 
     def load(self, values: Any) -> None:
-        if isinstance(values, dict):  # and not a point of the curves
-            super().load(values)
+        """Puts these settings in the model panel."""
+
+        def put() -> None:
+            found = self.state.current or self.state.found
+            label = found.study.model(found.plan.model).id
+            self.session.document.edit(self.session.study.with_values(label, values))
+            self.session.watch(model=label)
+            self.session.said.emit("Loaded " + ", ".join(f"{key} = {value:g}" for key, value in values.items()))
+
+        if isinstance(values, dict) and self.state.found:  # and not a point of a fit's curves
+            self.session.attempt(put)
 
 
-class SweepPage(Exploration):
-    task, hint = "Sweeping", "Click a point to load it and step through it."
+class FitPage(RangesPage):
+    name = noun = "fit"
+    kind = Fit
+    purpose = (
+        "A fit looks for the settings that bring one model closest to people's means.\nSet the ranges, then start it."
+    )
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.apply = button("Apply to model", "Puts the best settings in the model panel.", self._apply)
+        self.buttons.addWidget(self.apply)
+
+    def first_plan(self) -> Fit:
+        model = self.session.watched.model
+        return Fit(model=model.id, ranges=tuple(self.first_ranges(model)))
+
+    def show_state(self) -> None:
+        super().show_state()
+        self.apply.setEnabled(self.state.found is not None)
+
+    def _apply(self) -> None:
+        self.load(self.state.found.searches[0].best.values)
+
+
+class SweepPage(RangesPage):
+    name = noun = "sweep"
+    kind = Sweep
     purpose = "A sweep maps an outcome over one or two settings.\nSet the ranges, then start it."
 
-    def __init__(self, session: Session, journals: Path) -> None:
-        super().__init__(session, Sweep, journals)
+    def first_ranges(self, model: Model) -> list[Range]:
+        first, *rest = super().first_ranges(model)
+        return [first, *rest[-1:]]
 
-    def first_plan(self, model: Model, ranges: list[Range]) -> Sweep:
-        compared = self.session.study.people and isinstance(model, Segmenter)
-        return Sweep(model=model.id, ranges=(ranges[0], *ranges[1:][-1:]), outcome="rmse" if compared else "accuracy")
-
-    def job(self, study: Study, work: Work, recall: bool = False) -> SweepResult:
-        return sweep(study, work, self.journals, recall)
-
-    def report(self, found: SweepResult) -> Report:
-        return sweep_report(found)
+    def first_plan(self) -> Sweep:
+        model = self.session.watched.model
+        compared = self.session.study.people and "scores" in model.offers
+        return Sweep(model=model.id, ranges=tuple(self.first_ranges(model)), outcome="rmse" if compared else "accuracy")
 
     def load(self, values: dict[str, float]) -> None:
         super().load(values)
@@ -82,11 +116,14 @@ class SweepPage(Exploration):
 
 
 class ExploreTab(QWidget):
-    def __init__(self, session: Session, journals: Path) -> None:
+    def __init__(self, session: Session, journals: Any = None) -> None:
         super().__init__()
-        self.fit, self.sweep = FitPage(session, journals), SweepPage(session, journals)
-        self.pages = tabbed("Fit or sweep", {"Fit to people": self.fit, "Sweep settings": self.sweep})
+        for state in session.analyses.values():
+            state.journals = journals or state.journals
+        self.fit, self.sweep = FitPage(session), SweepPage(session)
+        self.pages = tabbed("Fit or sweep", {"Fit one model": self.fit, "Sweep settings": self.sweep})
         self.setLayout(box(self.pages))
 
     def showing(self) -> Report:
-        return (self.sweep if self.pages.currentIndex() else self.fit).showing()
+        page: Any = self.pages.currentWidget()
+        return page.showing()

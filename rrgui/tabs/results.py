@@ -1,42 +1,16 @@
 """Results: all participants, beside people."""
 
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from core.outputs.report import Report, ReportItem
-from core.report import report
-from core.report.trees import trees
-from core.running.participant import Participant, Target
-from core.running.results import Results
-from core.work import Work
+from core.outputs.report import Report
+from core.running.participant import Target
 from rrgui.panels.base import SessionView
+from rrgui.state.reporting import Request
 from rrgui.state.session import Session
 from rrgui.views.report import ReportView
 from rrgui.widgets.layout import box
 
 BY_MODEL = ("comparison", "scores")  # tables whose selected rows choose the curves
-OF_ONE_CONDITION = ("words", "memory", "learning", "lengths", "parses")  # figures
-HINTS = {
-    "conditions": "Click a point to step through a participant.",
-    "participants": "Click a dot to step through that participant.",
-    "trees": "Select up to six rows of the grammar to draw them.",
-}
-
-
-class Request(NamedTuple):
-    """All that the report on screen depends on."""
-
-    results: Results
-    target: Target
-    models: tuple[str, ...]  # selected in a table
-    parses: tuple[int, ...]  # likewise
-
-    def report(self, _: Work) -> Report:
-        watched = Participant.nearest(self.results.study, self.target)  # the results may be of an earlier study
-        made = report(self.results, watched, shown=self.models)
-        if self.parses and "trees" in made.figures:
-            made.figures["trees"] = ReportItem(made.figures["trees"].title, partial(trees, watched, self.parses))
-        return made
 
 
 class ResultsTab(SessionView):
@@ -44,10 +18,8 @@ class ResultsTab(SessionView):
         super().__init__(session)
         self.view = ReportView("Results", session.workers, "No results yet.")
         self.setLayout(box(self.view, margin=6))
-        self._reporter = session.workers.new(patience=0.1)
-        self._asked: Request | None = None
-        self._shown_target: Target | None = None
-        self.shown: Results | None = None
+        self.reporting = session.reporting
+        self.reporting.changed.connect(self._show)
         session.runner.lagging.connect(self.refresh)
         session.results_changed.connect(self.refresh)
         session.document.opened.connect(self.view.forget_choices)
@@ -63,35 +35,22 @@ class ResultsTab(SessionView):
         return tuple(table["model"][rows].tolist()) if by_model else (), tuple(rows) if "parse" in table else ()
 
     def catch_up(self) -> None:
-        session, results = self.session, self.session.results
-        if results is None:
-            self._reporter.abandon()
-            self._asked, self.shown = None, None
-            self.view.show_report(Report())
-        else:
-            wanted = Request(results, session.watched.target, *self._selection())
-            if wanted != self._asked:
-                self._asked = wanted
-                self._reporter.submit(wanted.report, partial(self._show, wanted))
+        results = self.session.results
+        self.reporting.ask(Request(results, self.session.watched.target, *self._selection()) if results else None)
         self._state()
 
-    def _show(self, request: Request, made: Report) -> None:
-        if self.shown is request.results and self._shown_target == request.target:
-            made.tables = self.view.report.tables  # only the selection in one of them has changed
-        self.shown, self._shown_target = request.results, request.target
-        self.view.show_report(made)
+    def _show(self) -> None:
+        self.view.show_report(self.reporting.report)
         self._state()
 
     def _state(self) -> None:
-        session, shown = self.session, self.shown
+        session, shown = self.session, self.reporting.results
         current = shown is not None and shown.study == session.study
         if current and shown and shown.finished:
-            one_of_many = self.view.figures.value in OF_ONE_CONDITION and len(session.study.conditions) > 1
-            hint = "Condition, at the top, chooses another." if one_of_many else HINTS.get(self.view.figures.value, "")
-            self.view.show_state(hint, stale=False, exportable=True)
+            self.view.show_state(self.view.hint, stale=False, exportable=True)
         elif session.run_problem:
             self.view.show_state(f"Out of date. {session.run_problem}" if shown else session.run_problem, stale=True)
-        elif session.runner.busy or self._reporter.busy:  # a quick update is not greyed out, which would flicker
+        elif session.runner.busy or self.reporting.worker.busy:  # a quick update is not greyed out, which would flicker
             self.view.show_state(
                 "Still running …" if current else "Updating …", stale=not current and session.runner.late
             )

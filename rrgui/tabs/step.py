@@ -118,7 +118,7 @@ class StepTab(SessionView):
         self._framer.abandon()
         self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
         self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
-        self.strip.show_stream(trace.stream, trace.marked, hidden_borders=not trace.quantity)
+        self.strip.show_stream(trace.stream, trace.marked, trace.hidden_borders)
         # The box under the timeline already names its unit.
         self.timeline.show_figure(Figure([replace(p, x=replace(p.x, label="")) for p in trace.timeline.panels]))
         self.transport.load(trace)

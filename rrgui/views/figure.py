@@ -1,15 +1,16 @@
 """Shows any figure with pyqtgraph."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
 
-from core.outputs.figure import Figure
+from core.outputs.figure import INK, Figure
 from rrgui.views.canvas import Canvas
 from rrgui.views.legend import legend_height, paint_legend
 from rrgui.views.panel import Plot, line_height
-from rrgui.widgets.theme import paint_message
+from rrgui.widgets.theme import CENTRE, font, paint_message, pen
 
-MOST_PANELS = 12
+MOST_PANELS = 18
+SMALL = 0.88  # the size of the footnote's text
 LOWEST = 36  # pixels for the data of a panel
 GAP = 12  # between panels
 
@@ -48,6 +49,7 @@ class FigureView(Canvas):
     def _placed(self, plots: list[Plot]) -> list[Plot]:
         """As many rows as there is room for, with equal room for the data of each panel however wide its axis is."""
         area = self.surface.rect().adjusted(4, legend_height(self.figure, self.surface.width()) + 10, -18, -4)
+        area.setBottom(self._footnote_area().top() - 2)
         columns = min(self.figure.columns, len(plots))
         top = line_height() + 8 if any(panel.title for panel in self.figure.panels) else 0
         bottom = max(plot.bottom.thickness for plot in plots)
@@ -63,16 +65,24 @@ class FigureView(Canvas):
             plot.place(QRectF(whole.toRect()), round(lefts[column]), round(top), round(bottom))
         return plots
 
+    def _footnote_area(self) -> QRectF:
+        area = self.surface.rect().adjusted(10, 0, -10, -2)
+        text = QFontMetricsF(font(SMALL)).boundingRect(area, Qt.TextFlag.TextWordWrap, self.figure.footnote)
+        return area.adjusted(0, area.height() - text.height() * bool(self.figure.footnote), 0, 0)
+
     def draw(self, painter: QPainter, width: float, height: float) -> None:
         if not self.figure.panels:
             paint_message(painter, QRectF(0, 0, width, height), self.empty)
             return
         paint_legend(painter, self.figure, width)
+        painter.setFont(font(SMALL))
+        painter.setPen(pen(INK, opacity=0.65))
+        painter.drawText(footnote := self._footnote_area(), CENTRE | Qt.TextFlag.TextWordWrap, self.figure.footnote)
         if len(self.shown) < len(self.figure.panels):
             more = (
                 f"There is room for {len(self.shown)} of {len(self.figure.panels)} panels; a saved figure has them all."
             )
-            paint_message(painter, QRectF(0, height - line_height() - 2, width, line_height()), more)
+            paint_message(painter, QRectF(0, footnote.top() - line_height(), width, line_height()), more)
 
     def show_cursor(self, time: float | None) -> None:
         self.time = time

@@ -60,7 +60,7 @@ def paint_series(painter: QPainter, series: Series, x: np.ndarray, y: np.ndarray
         painter.setPen(pen(series.colour, 4.5, 0.55))
         painter.drawPointsNp(x[known], y[known])
     elif series.style != "line":
-        radius = 3.6 if series.style == "points" else 2.4
+        radius = 1.6 if series.small else 3.6 if series.style == "points" else 2.4
         painter.setPen(pen(series.colour, 1.2))
         painter.setBrush(colour(PAPER, 0.65) if series.dashed else colour(series.colour))
         for point in map(QPointF, x[known].tolist(), y[known].tolist()):
@@ -135,18 +135,22 @@ class Marks(pg.GraphicsWidget):
         x, y = self.pixels(series.x, series.y)
         if series.style == "bars":
             zero, below = self.pixels(0, np.asarray(series.y) + 0.36)
-            for right, middle, edge in zip(np.nan_to_num(x).tolist(), y.tolist(), below.tolist()):
+            for end, middle, edge in zip(np.nan_to_num(x).tolist(), y.tolist(), below.tolist()):
                 painter.fillRect(
-                    QRectF(QPointF(float(zero), edge), QPointF(right, 2 * middle - edge)).normalized(),
+                    QRectF(QPointF(float(zero), edge), QPointF(end, 2 * middle - edge)).normalized(),
                     colour(series.colour),
                 )
+            if series.interval:
+                left, right = (self.pixels(np.nan_to_num(end), 0)[0].tolist() for end in series.interval)
+                painter.setPen(pen(INK, 1.1))
+                painter.drawLines([QLineF(a, at, b, at) for a, b, at in zip(left, right, y.tolist()) if a != b])
             return
-        if series.spread is not None:
-            reach = y - self.pixels(0, np.asarray(series.y) + series.spread)[1]
-            known = ~np.isnan(reach)
-            at, low, high = x[known], (y + reach)[known], (y - reach)[known]
+        if series.interval:
+            low, high = (self.pixels(0, end)[1] for end in series.interval)
+            known = ~np.isnan(low)
+            at, low, high = x[known], low[known], high[known]
             if series.style == "points":
-                painter.setPen(pen(series.colour, 1.1))
+                painter.setPen(pen(series.colour, 1.1, 0.4 if series.small else 1))
                 painter.drawLines(list(map(QLineF, at.tolist(), low.tolist(), at.tolist(), high.tolist())))
             else:
                 with _outline(painter, np.append(at, at[::-1]), np.append(low, high[::-1])) as band:

@@ -55,6 +55,11 @@ class ReportView(QWidget):
         above_notes = holding(box((figure, 1), self.notes))
         self.setLayout(box(split(f"{name} split", {above_notes: 640, table: 360}, down=True)))
 
+    @property
+    def hint(self) -> str:
+        """What can be done with the figure on screen."""
+        return self.report.figures[self.figures.value].hint if self.figures.value in self.report.figures else ""
+
     def choose(self, **names: str) -> None:
         self._wanted |= names
         self.show_report(self.report)

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from core.models.chunker.parses import chunks, layout, leaves, spine
-from core.models.trace import Tree, TreeDecision
+from core.models.trace import TreeDecision
+from core.models.trees import Tree, chunks, layout, leaves, spine
 from core.outputs.figure import BLUE, INK, VERMILION
 from core.streams.stream import Stream
 from rrgui.views.canvas import Animation

@@ -6,7 +6,10 @@ import time
 import numpy as np
 
 from core.models import MODELS
+from core.models.cohort import Audience
+from core.running.batch import Records
 from core.streams.sentences import Clauses
+from core.tasks import TASKS
 from tests import oracles
 from tests.helpers import KEY, REFERENCE, keys, material_of, sentences_of
 
@@ -22,7 +25,8 @@ def best(action, times=5):
 
 
 def each(model, material, n):
-    return best(lambda: model.simulate(material, keys(n))) / n
+    tasks = [task for task in TASKS if task.applies(model, material)]
+    return best(lambda: Records.of(model.cohort([Audience(0, material, keys(n))]), tasks, np.arange(n))) / n
 
 
 def rows():

@@ -5,13 +5,26 @@ import pytest
 
 from core.errors import InputError
 from core.models.chunker import Chunker, run
-from core.models.chunker.parses import Parse, attached, bracketed, parse_totals, shape
+from core.models.trees import Parse, attached, bracketed, shape
 from core.outputs.table import stacked
-from core.report import chunking, trees
+from core.report import sentences, trees
 from core.running.participant import Participant
 from core.streams.sentences import Clauses
+from core.tasks.sentence_finding import parse_totals
 from tests import oracles
-from tests.helpers import KEY, REFERENCE, bundled, draws, keys, material_of, results_of, rows_of, sentences_of, study_of
+from tests.helpers import (
+    KEY,
+    REFERENCE,
+    bundled,
+    draws,
+    keys,
+    material_of,
+    results_of,
+    rows_of,
+    sentences_of,
+    simulate,
+    study_of,
+)
 
 RECURSIVE = Clauses().make(KEY)
 
@@ -33,7 +46,7 @@ def test_reuse_needs_a_chunk_of_a_shorter_sentence():
         Parse((((4, 2), 3), 5), 1, 1),
         Parse((4, 2), 1, 0),
     ]
-    assert parse_totals(parses, 4)["parses"][3:].tolist() == [[0, 1, 0, 0, 1], [1, 0, 1, 1, 2]]
+    assert parse_totals(parses, 4)[3:].tolist() == [[0, 1, 0, 0, 1], [1, 0, 1, 1, 2]]
 
 
 @pytest.mark.parametrize(("update", "root", "word"), [("separate", 4 + 0.5, 4 + 0.5), ("summed", 4 - 1.5, 4 - 1.5)])
@@ -57,7 +70,7 @@ def test_it_matches_the_plain_transcription_draw_for_draw(chunking, support, upd
     model = Chunker(chunking=chunking, support=support, update=update, resume=resume, trials=1500, longest=8)
     material = material_of("\n".join(map(" ".join, sentences_of(RECURSIVE.stream))))
     history, memory = oracles.chunker(cycle(sentences_of(material.stream)), model, draws(KEY))
-    assert model.simulate(material, np.array([KEY])).totals["curve"].tolist() == history
+    assert simulate(model, material, np.array([KEY])).totals["curve"].tolist() == history
     trace = model.trace(material, KEY)
     ours = trace.memory(trace.steps)
     assert ours["border"].tolist() == pytest.approx([row[0] for row in memory.values()])
@@ -78,7 +91,7 @@ def test_the_shown_probabilities_are_those_the_choice_was_drawn_from():
 def test_accuracy_agrees_with_the_authors_program(first):
     rows, n = rows_of(REFERENCE / "chunking_expected.csv")[first : first + 6], 2000
     settings = {key: rows[0][key] for key in ("update", "resume", "alpha", "beta", "reward", "penalty")}
-    curve = Chunker.parse(settings | {"trials": 600}).simulate(RECURSIVE, keys(n)).totals["curve"] / n
+    curve = simulate(Chunker.parse(settings | {"trials": 600}), RECURSIVE, keys(n)).totals["curve"] / n
     for row, ours in zip(rows, curve.reshape(6, 100).mean(axis=1)):
         error = float(row["sd"]) * (1 / int(row["learners"]) + 1 / n) ** 0.5
         assert ours == pytest.approx(float(row["mean"]), abs=3.5 * error), row
@@ -87,7 +100,10 @@ def test_accuracy_agrees_with_the_authors_program(first):
 def to_criterion(stream, trials):
     variants = (("flexible", True), ("right", False), ("right", True), ("flexible", False))
     models = [Chunker(label=f"{c} {s}", chunking=c, support=s, trials=trials) for c, s in variants]
-    return [cell.trials_to_criterion for cell in results_of(study_of(*models, stream=stream, participants=250)).cells]
+    return [
+        cell.mean("trials_to_criterion")
+        for cell in results_of(study_of(*models, stream=stream, participants=250)).cells
+    ]
 
 
 def test_claim_similar_curves_on_the_simple_language():
@@ -102,20 +118,20 @@ def test_claim_flexible_is_much_faster_on_the_recursive_language_but_only_with_s
 
 def test_claim_both_learners_end_with_the_four_simple_sentences_and_no_others():
     study = bundled("chunking-simple")
-    sentences = {f"noun{a} verb noun{b}" for a in (1, 2) for b in (1, 2)}
+    expected = {f"noun{a} verb noun{b}" for a in (1, 2) for b in (1, 2)}
     for model, number in product(study.models, range(1, 251)):
         grammar = trees.grammar(Participant(model, study.conditions[0], number))
-        assert set(grammar["sentence"].tolist()) == sentences
+        assert set(grammar["sentence"].tolist()) == expected
         assert grammar["grammatical"].all()
 
 
 def test_claim_flexible_parses_branch_both_ways_and_right_chunking_only_left():
-    parses = chunking.parses(results_of(bundled("chunking-simple")))
+    parses = sentences.parses(results_of(bundled("chunking-simple")))
     assert parses["left"].tolist() == [pytest.approx(0.5, abs=0.1), 1]
 
 
 def test_claim_chunks_of_short_sentences_recur_in_long_ones():
-    parses = chunking.parses(results_of(bundled("chunking-recursive").replace(participants=50)))
+    parses = sentences.parses(results_of(bundled("chunking-recursive").replace(participants=50)))
     assert parses["reuse"][parses["length"] > 3].min() > 0.9
 
 
@@ -134,7 +150,7 @@ def test_diverging_values_stay_finite_and_a_border_is_forced():
 def test_a_memory_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(run, "MAX_CELLS", 50_000)
     with pytest.raises(InputError, match="use fewer trials or a shorter longest unit"):
-        Chunker(alpha=0, initial_chunk=100).simulate(RECURSIVE, keys(1))
+        simulate(Chunker(alpha=0, initial_chunk=100), RECURSIVE, keys(1))
 
 
 def test_a_large_memory_is_listed_whole():
@@ -142,5 +158,5 @@ def test_a_large_memory_is_listed_whole():
     learner = Participant(study.models[0].replace(trials=40_000), study.conditions[0], 1)
     trace, (material, key) = learner.trace(), learner.given()
     rows = trace.memory(trace.steps)
-    size = learner.model.simulate(material, np.array([key])).each["memory_size"][0]
+    size = simulate(learner.model, material, np.array([key])).each["memory_size"][0]
     assert len(set(zip(rows["tree"].tolist(), rows["next_word"].tolist()))) == size > 25_000

@@ -11,7 +11,7 @@ from core.explore.journal import Journal
 from core.explore.sweep import sweep
 from core.explore.sweep_report import sweep_report
 from core.export.csvfile import write_csv
-from core.report import tables
+from core.report.conditions import conditions_table
 from core.work import Work, executor
 from tests.helpers import bundled, do, results_of, study_of
 
@@ -35,7 +35,7 @@ def test_it_recovers_the_curves_of_known_settings(tmp_path):
     truth = results_of(
         study.with_values("", {"A": 0.03, "B": 0.7, "D": 0.9, "mu_wp": 0.6}).replace(seed=99, participants=2000)
     )
-    write_csv(tmp_path / "truth.csv", tables.conditions(truth))
+    write_csv(tmp_path / "truth.csv", conditions_table(truth))
     people = {
         "file": str(tmp_path / "truth.csv"),
         "score": "accuracy",
@@ -43,8 +43,8 @@ def test_it_recovers_the_curves_of_known_settings(tmp_path):
         "condition": "condition",
     }
     study = study.replace(people=people, fit=study.fit.replace(hold_out=False, evaluations=250))
-    assert results_of(study).score(study.models[0]).rmse > 0.06
-    assert do(lambda work: fit(study, work, tmp_path)).searches[0].tested.rmse < 0.015
+    assert results_of(study).agreement(study.models[0]).rmse > 0.06
+    assert do(lambda work: fit(study, work, tmp_path)).searches[0].tested["rmse"] < 0.015
 
 
 def test_a_cancelled_fit_keeps_its_best_and_scores_it_afresh(tmp_path):
@@ -137,12 +137,12 @@ def test_a_fit_by_r_needs_three_conditions(tmp_path):
 
 
 def test_an_interrupted_sweep_resumes(tmp_path, monkeypatch):
-    study, outcomes, calls = study_of(sweep=GRID, participants=32), sweeps._outcomes, []
+    study, outcomes, calls = study_of(sweep=GRID, participants=32), sweeps.outcomes, []
     whole = do(lambda work: sweep(study, work, tmp_path / "whole"))
 
     def job(work):
         monkeypatch.setattr(
-            sweeps, "_outcomes", lambda r: (calls.append(r), len(calls) == 5 and work.stop.set(), outcomes(r))[-1]
+            sweeps, "outcomes", lambda r: (calls.append(r), len(calls) == 5 and work.stop.set(), outcomes(r))[-1]
         )
         return sweep(study, work, tmp_path)
 

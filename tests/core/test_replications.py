@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.report import report, tables
+from core.report import agreement, report
 from core.running.participant import Participant
 from core.streams.audit import audit
 from core.study.files import bundled as bundled_names
@@ -27,8 +27,8 @@ def gap(cells, name):
 def test_frank2010():
     results = results_of(bundled("frank2010"))
     assert gap(results.cells, "rr") < 0.01
-    assert tables.scores(results)["r"] == pytest.approx([0.94, 0.96, 0.93], abs=0.03)
-    assert results.score(results.study.models[0]).rmse == pytest.approx(0.056, abs=0.005)
+    assert agreement.scores_table(results)["r"] == pytest.approx([0.94, 0.96, 0.93], abs=0.03)
+    assert results.agreement(results.study.models[0]).rmse == pytest.approx(0.056, abs=0.005)
     assert results.floor == pytest.approx(0.041, abs=0.001)
 
 
@@ -38,8 +38,9 @@ def test_table_1():
         name: gap(results.of(model), name) for model, name in zip(results.study.models, RIVALS.split(), strict=True)
     }
     assert max(gaps.values()) < 0.015, gaps
-    table = tables.comparison(results)
+    table = agreement.comparison_table(results)
     assert table["model"][3] == "PARSER" and table["published_2"][3] == 0.86
+    assert np.isnan([table["r_1"][3], table["r_3"][3]]).all() and table["n_1"][3] == 8  # its curves are flat there
 
 
 def accuracies(name):

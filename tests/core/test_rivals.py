@@ -19,7 +19,7 @@ STREAM = material_of(
 
 def learned(name, material, key=KEY, **settings):
     model = MODELS[name](**settings)
-    return model.finished(model.learner(material, key))
+    return model.learn(material, key)
 
 
 def words_of(learner):
@@ -40,12 +40,6 @@ def words_of(learner):
 def test_transition_statistics_by_hand(settings, scores):
     material = material_of("a b c\na b a c\nb", "abc, ca\nabc, ba")  # "c a" is heard only across a pause
     assert learned("transitions", material, **settings).scores() == pytest.approx(scores)
-
-
-def test_franks_models_leave_out_a_trial_that_scores_nothing():
-    outcome = learned("transitions", material_of("a b a c", "ab, ba\nbc, cb")).outcome()
-    assert outcome.each["accuracy"] == pytest.approx(0.5 / 1.5)
-    assert outcome.each["guessed"] == 0.5
 
 
 def test_mi_clustering_by_hand():
@@ -84,18 +78,18 @@ def test_parser_refuses_a_lexicon_past_its_limit(monkeypatch):
 def test_tracx_by_hand():
     """From zero weights h is 0, so only the output bias learns: y = tanh(0.04 * 1.1) * x."""
     model, material = MODELS["tracx"](passes=1), material_of("a b", "ab, ba")
-    learner = model.learner(material, KEY)
+    learner = model.start(material, KEY).learner
     learner.net.A[:] = learner.net.B[:] = 0
-    assert 1 / model.finished(learner).scores() == pytest.approx([1 - np.tanh(0.044), 1 + np.tanh(0.044)], abs=1e-6)
+    assert 1 / model.finish(learner).scores() == pytest.approx([1 - np.tanh(0.044), 1 + np.tanh(0.044)], abs=1e-6)
 
 
 @pytest.mark.parametrize("material", [STREAM, material_of("a b c a b\nc c a b\n" * 30, "ab, bc\nabc, cab")])
 def test_tracx_matches_the_plain_transcription(material):
     model, stream = MODELS["tracx"](passes=2), material.stream
-    learner, V = model.learner(material, KEY), len(stream.labels)
+    learner, V = model.start(material, KEY).learner, len(stream.labels)
     A, B = learner.net.A[:, :V].astype(float), learner.net.B[:, : 2 * V].astype(float)
     error = oracles.tracx(np.split(stream.units, stream.sentence_starts[1:]), A, B, draws(KEY), 2)
-    assert 1 / model.finished(learner).scores() == pytest.approx(list(map(error, material.items.tuples())), abs=2e-3)
+    assert 1 / model.finish(learner).scores() == pytest.approx(list(map(error, material.items.tuples())), abs=2e-3)
 
 
 def test_blm_by_hand():
@@ -109,7 +103,7 @@ def test_blm_by_hand():
 @pytest.mark.parametrize("temperature", [1, 2.5])
 def test_the_gibbs_sampler_agrees_with_exact_enumeration(temperature):
     material, sweeps = material_of("a b a b\na a b"), 40_000
-    learner = MODELS["blm"](alpha=3, temperature=temperature, burn_in=sweeps).learner(material, KEY)
+    learner = MODELS["blm"](alpha=3, temperature=temperature, burn_in=sweeps).start(material, KEY).learner
     seen = Counter()
     for sweep in range(sweeps):
         learner.advance(5 * sweep, 5 * sweep + 5, NO_LOG)
@@ -152,7 +146,7 @@ def test_each_forgetting_rule_by_hand(rule, chance_a_goes, capacity):
 def test_the_online_model_draws_each_segmentation_with_its_exact_probability():
     model = MODELS["blm_forgetting"](capacity=10_000)
     log, counts = next(model.trace(STREAM, KEY).log()), Counter()
-    words = iter(words_of(model.finished(model.learner(STREAM, KEY))))
+    words = iter(words_of(model.learn(STREAM, KEY)))
     for heard, sentence in enumerate(sentences_of(STREAM.stream)[:12]):
         drawn = tuple(next(words) for _ in range(int(log["words"][heard])))
         exact = oracles.online_segmentations(counts, heard, sentence, 18, 20, 2)

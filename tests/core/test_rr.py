@@ -6,14 +6,14 @@ import pytest
 from core.models import MODELS
 from core.outputs.table import stacked
 from tests import oracles
-from tests.helpers import KEY, REFERENCE, as_dict, keys, material_of, rows_of, sentences_of
+from tests.helpers import KEY, REFERENCE, as_dict, keys, material_of, rows_of, sentences_of, simulate
 
 RR = MODELS["rr"]
 MATERIAL = material_of((REFERENCE / "rr_stream.txt").read_text())
 
 
 def memory(model, material):
-    return as_dict(material, model.simulate(material, keys(1)).memory)
+    return as_dict(material, simulate(model, material, keys(1)).memory)
 
 
 def test_with_certain_retention_it_counts_every_candidate():
@@ -32,7 +32,7 @@ def test_retention_only_after_pauses_with_and_without_recognition():
 
 def test_the_luce_rule_and_guessing():
     material = material_of("a b a b c", "ab, bc\nca, cb")
-    outcome = RR(A=1).simulate(material, keys(1))
+    outcome = simulate(RR(A=1), material, keys(1))
     assert outcome.each["accuracy"] == pytest.approx((2 / 3 + 1 / 2) / 2)
     assert outcome.each["guessed"] == 0.5
 
@@ -42,7 +42,7 @@ def test_the_logged_draws_give_the_same_memory_in_plain_python(settings):
     log = stacked(RR(**settings).trace(MATERIAL, KEY).log())
     numbers = [u for p1, *both in zip(log["p1"], log["draw1"], log["draw2"]) for u in both[: 1 + (both[0] >= p1)]]
     expected = oracles.rr(sentences_of(MATERIAL.stream), iter(numbers).__next__, **settings)
-    found = as_dict(MATERIAL, RR(**settings).simulate(MATERIAL, np.array([KEY])).memory)
+    found = as_dict(MATERIAL, simulate(RR(**settings), MATERIAL, np.array([KEY])).memory)
     assert found == {" ".join(segment): count for segment, count in expected.items()}
     assert set(log["outcome"].tolist()) == {"ignored", "recognised", "retained", "recognised late"}
 
@@ -57,7 +57,7 @@ def test_draws_are_uniform_and_independent():
 
 def test_a_tiny_retention_chance_comes_true_as_often_as_it_should():
     material = material_of("a " * 100_000)
-    hits = RR(A=1e-8, B=1, mu_wp=1, l_max=1).simulate(material, keys(30_000)).memory.values.sum()
+    hits = simulate(RR(A=1e-8, B=1, mu_wp=1, l_max=1), material, keys(30_000)).memory.values.sum()
     assert 30 - 3 * 30**0.5 < hits < 30 + 3 * 30**0.5  # 24-bit draws would give 0 or 180
 
 
@@ -73,7 +73,7 @@ def reference_runs():
 @pytest.mark.parametrize(("settings", "rows"), reference_runs())
 def test_memory_agrees_with_the_authors_program(settings, rows):
     n = 20_000
-    outcome = RR.parse(dict(settings)).simulate(MATERIAL, keys(n))
+    outcome = simulate(RR.parse(dict(settings)), MATERIAL, keys(n))
     means = {segment: total / n for segment, total in as_dict(MATERIAL, outcome.memory).items()}
     means["memory size"] = outcome.each["memory_size"].mean()
     for row in rows:

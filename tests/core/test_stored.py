@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from core.analyses import planned
 from core.explore.journal import Journal
 from core.explore.sweep import sweep
 from core.study.files import load, save
@@ -17,13 +18,24 @@ FORMAT_1 = Path(__file__).parents[1] / "stored" / "format1"
 @pytest.mark.parametrize("name", ["files.toml", "designed.toml"])
 def test_a_study_loses_no_key(tmp_path, name):
     save(load(FORMAT_1 / name), tmp_path / name)
-    assert tomllib.loads((tmp_path / name).read_text("utf-8")) == tomllib.loads((FORMAT_1 / name).read_text("utf-8"))
+    old, new = (tomllib.loads((folder / name).read_text("utf-8")) for folder in (FORMAT_1, tmp_path))
+    assert cut_to(old, new) == old
 
 
-def test_a_study_finds_what_it_found():
+def cut_to(old, new):
+    """Without the keys that later releases have added."""
+    if isinstance(old, dict):
+        return {key: cut_to(value, new[key]) for key, value in old.items()}
+    return [cut_to(*pair) for pair in zip(old, new, strict=True)] if isinstance(old, list) else new
+
+
+def test_a_study_finds_what_it_found_under_franks_protocol():
     """TRACX, the last model, depends on the processor."""
     found = [0.5625, 0.5, 0, 0, 0.733333, 0.583333, 1, float("nan"), 0.907788, 0.815789, 0.61344, 0.548834, 0.686079]
-    cells = results_of(load(FORMAT_1 / "files.toml")).cells
+    study = load(FORMAT_1 / "files.toml")
+    cells = results_of(
+        study.replace(models=[study.models[0], *(m.replace(unknown="skip") for m in study.models[1:])])
+    ).cells
     assert [cell.mean() for cell in cells[: len(found)]] == pytest.approx(found, abs=1e-6, nan_ok=True)
 
 
@@ -32,3 +44,30 @@ def test_a_sweep_resumes(tmp_path, monkeypatch, name):
     shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
     monkeypatch.delattr(Journal, "add")
     assert do(lambda work: sweep(load(tmp_path / name), work, tmp_path)).finished
+
+
+@pytest.mark.parametrize(
+    ("name", "needed", "values"),
+    [
+        ("fitted", "", {}),
+        ("chunker", "", {}),
+        ("parser", 'unknown = "skip"', {"unknown": "skip"}),
+        ("grammar", "languages = 1", {"stream.languages": 1}),
+    ],
+)
+def test_a_journal_is_taken_up_only_if_its_numbers_still_hold(tmp_path, monkeypatch, name, needed, values):
+    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
+    study = load(tmp_path / f"{name}.toml")
+    (analysis,) = planned(study)
+
+    def found(study, folder):
+        report = analysis.report(do(lambda work: analysis.run(study, work, folder)))
+        return report.tables[analysis.name].make(), report.notes
+
+    if needed:
+        assert f"set {needed}." in found(study, tmp_path)[1][0].text
+    afresh = found(study := study.with_values("", values), tmp_path / "empty")[0]
+    monkeypatch.delattr(Journal, "add")
+    recalled = found(study, tmp_path)[0]
+    for column in {"accuracy", "memory_size", "A", "rmse_train", "rmse_test"} & recalled.keys():
+        assert recalled[column] == pytest.approx(afresh[column], nan_ok=True)

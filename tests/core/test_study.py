@@ -83,7 +83,10 @@ def test_a_saved_study_takes_its_files_along_and_replaces_no_other(tmp_path):
             '[[experiments]]\nname = "e"\nvary = "tokens"\nvalues = [0]\n' + MODEL,
             "experiment e: tokens: must be greater",
         ),
-        ('[sweep]\nranges = [{setting = "A", low = 0, high = 2}]\n' + MODEL, "sweep: the range of A must lie between"),
+        ('[sweep]\noutcome = "acuracy"\nranges = []\n' + MODEL, "sweep: outcome: .*Did you mean 'accuracy'"),
+        ("[stream]\ntokens = 5\nnouns = 2\n" + MODEL, "'nouns' belongs to the kind “Nouns and verbs”"),
+        ('[[experiments]]\nname = "e"\nvary = "self"\nvalues = [1]\n' + MODEL, "unknown key 'self'"),
+        ('[[experiments]]\nname = "e"\nvary = "stream."\nvalues = [1, 2]\n' + MODEL, "'stream.' is not a key"),
         (
             '[stream]\nwords = ["a b", "c d"]\n[[experiments]]\nname = "e"\nvary = "types"\nvalues = [3]\n' + MODEL,
             "varies types, which has no effect",
@@ -103,7 +106,7 @@ def test_a_participant_depends_only_on_the_seed_the_condition_and_their_number()
         return (
             results_of(study_of(experiments=experiments, participants=participants, seed=seed))
             .cells[-1]
-            .each["accuracy"]
+            .by_participant["accuracy"]
         )
 
     assert (
@@ -125,19 +128,19 @@ def test_any_participant_of_a_batch_can_be_watched():
     for number in (1, 77, 240):
         trace = Participant(cell.model, cell.condition, number).trace()
         assert [panel.series[0].y[-1] for panel in trace.timeline.panels] == [
-            cell.each[k][number - 1] for k in ("memory_size", "accuracy")
+            cell.by_participant[k][number - 1] for k in ("memory_size", "accuracy")
         ]
 
 
 def test_the_standard_error_treats_languages_as_the_units():
     cell = results_of(study_of("transitions", stream={"languages": 5}, participants=500)).cells[0]
-    assert cell.sem == pytest.approx(np.std(cell.each["accuracy"][:5], ddof=1) / 5**0.5)
+    assert cell.estimate().sem == pytest.approx(np.std(cell.by_participant["accuracy"][:5], ddof=1) / 5**0.5)
 
 
 def test_only_the_model_that_changed_is_run_again():
     first = results_of(study_of("rr", "parser", participants=4))
     second = do(lambda work: run(first.study.with_values("rr", {"A": 0.5}), work, first))
-    assert [new.parts is old.parts for new, old in zip(second.cells, first.cells)] == [False, True]
+    assert [new.records is old.records for new, old in zip(second.cells, first.cells)] == [False, True]
 
 
 def test_a_run_reports_what_it_has_and_can_be_cancelled():

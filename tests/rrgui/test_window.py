@@ -98,7 +98,12 @@ def test_curves_follow_the_slider_and_a_dot_leads_to_its_participant(ui):
     lowest = int(np.argmin(dots.y))
     click(ui, view.figure, 2, dots.x[lowest], dots.y[lowest])
     assert ui.window.tabs.currentWidget() is ui.window.step and ui.session.watched.condition.experiment == "3"
-    assert ui.window.step.trace.timeline.panels[1].series[0].y[-1] == dots.y[lowest]
+    (cell,), at = (
+        ui.session.results.at(ui.session.watched.condition, ui.session.study.models),
+        ui.session.watched.number - 1,
+    )
+    assert cell.by_participant["score"][at] == dots.y[lowest]
+    assert ui.window.step.trace.timeline.panels[1].series[0].y[-1] == cell.by_participant["accuracy"][at]
 
 
 def test_a_bad_value_is_explained_beside_its_field_and_changes_nothing(ui):
@@ -274,12 +279,12 @@ def test_a_fit_is_cancelled_and_applied(ui):
     page = ui.window.explore.fit
     ui.type(page.form.editors["evaluations"], "100,000")
     page.start.click()
-    ui.until(lambda: page.found)
+    ui.until(lambda: page.state.found)
     ui.window.menus.actions["Cancel"].trigger()
     ui.settle()
     page.apply.click()
     ui.settle()
-    best = page.found.searches[0].best.values
+    best = page.state.found.searches[0].best.values
     assert ui.form(ui.window.model).editors["D"].number.text() == f"{best['D']:g}"
     assert "fresh languages" in page.view.notes.plain_text() and "fit" in ui.session.explored
     ui.session.edit(seed=2)
@@ -296,7 +301,7 @@ def test_a_point_of_a_sweep_is_loaded_and_stepped_through(ui):
     ui.settle()
     click(ui, page.view.figure, 0, 1, 2)
     assert (ui.session.study.models[0].A, ui.session.study.stream.sentence_length) == (0.01, 24)
-    assert ui.window.tabs.currentWidget() is ui.window.step and page.current
+    assert ui.window.tabs.currentWidget() is ui.window.step and page.state.current
     ui.session.document.edit(ui.session.study.with_model("rr", ui.session.study.models[0].replace(label="mine")))
     ui.window.model.add(MODELS["parser"]())
     assert set(ui.session.explored["sweep"]().tables["sweep"].make()["model"].tolist()) == {"mine"}
@@ -334,3 +339,12 @@ def test_keys_are_distinct_and_listed_and_controls_are_named(ui):
             ):
                 assert control.accessibleName() or control.text(), control.parent()
     assert ui.window.minimumSizeHint().width() <= 1280 and ui.window.minimumSizeHint().height() <= 660
+
+
+def test_no_edit_discards_a_fit(ui):
+    ui.open("frank2010-fit", "explore")
+    plan, page, retention = ui.session.study.fit, ui.window.explore.fit, ui.form(ui.window.model).editors["retention"]
+    ui.pick(retention, "switch")
+    assert ui.session.study.fit == plan and "Only the exponent rule has it" in page.view.state.text()
+    ui.pick(retention, "exponent")
+    assert ui.session.study.fit == plan and not page.view.state.text()

@@ -1,17 +1,19 @@
 """The chunking learner: it builds binary trees over words, and is rewarded for cutting out whole sentences."""
 
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from core.models.base import Model, Outcome, combined
+from core.models.base import Model
 from core.models.chunker.kernel import LearningRule
-from core.models.chunker.parses import Parse, parse_totals
 from core.models.chunker.run import Run
 from core.models.chunker.trace import TreeTrace
-from core.models.trace import Trace
+from core.models.trace import Probe, Trace
 from core.settings import setting
+from core.streams.design import Design
 from core.streams.material import Material
+from core.streams.sentences import Sentences
 
 
 class Chunker(Model):
@@ -25,10 +27,11 @@ class Chunker(Model):
         "Jon-And & Michaud. Minimal prerequisits for processing language structure: "
         "a model based on chunking and sequence memory."
     )
+    offers: ClassVar[frozenset[str]] = frozenset({"attempts", "parses", "memory_size"})
     variants: ClassVar[dict[str, dict]] = {"flexible": {}, "right": {"chunking": "right"}}
-    ignores: ClassVar[dict[str, str]] = {
-        "sentences": "No effect: each chunking learner draws its own sentences, as many as it needs."
-    }
+    ignores: ClassVar[dict[str, str]] = dict.fromkeys(
+        ["sentences"], "No effect: each chunking learner draws its own sentences, as many as it needs."
+    )
     protocol: ClassVar[tuple[str, ...]] = ("trials",)
 
     name: Literal["chunker"] = "chunker"
@@ -78,31 +81,19 @@ class Chunker(Model):
     def ineffective(self, material: Material) -> dict[str, str]:
         return {} if self.rule.support else {"update": "No effect: without support there is only one value to update."}
 
+    def adapted(self, design: Design) -> Design:
+        """Each learner draws its own sentences from a grammar, so they are independent whatever the language."""
+        source = design.source
+        return replace(design, source=source.replace(languages=1)) if isinstance(source, Sentences) else design
+
+    def hears_own_stream(self, design: Design) -> bool:
+        return isinstance(design.source, Sentences)
+
     def cost(self, material: Material) -> float:
         return 5e-4 + 4e-7 * self.trials
 
-    def simulate(self, material: Material, keys: np.ndarray) -> Outcome:
-        return combined([self._outcome(Run(self.rule, material, key, self.trials)) for key in keys])
+    def learn(self, material: Material, key: np.uint64) -> Run:
+        return Run(self.rule, material, key, self.trials)
 
-    def _outcome(self, run: Run) -> Outcome:
-        correct, blocks = run.correct, run.blocks
-        means = np.add.reduceat(correct, blocks[:-1], dtype=np.float64) / np.diff(blocks)
-        cells, shape = run.block_of * (self.longest + 2) + run.lengths, (len(means), self.longest + 2)
-        by_length = np.bincount(2 * cells + correct, minlength=2 * shape[0] * shape[1]).reshape(*shape, 2)
-        each = {
-            "accuracy": np.array([correct[-max(self.trials // 10, 1) :].mean()]),
-            "memory_size": np.array([run.rows]),
-        }
-        totals: dict[str, np.ndarray] = {
-            "curve": correct.astype(np.int32),
-            "block_squares": means**2,
-            "by_length": by_length,
-        }
-        return Outcome(each, totals | parse_totals(run.probe(), self.longest))
-
-    def trace(self, material: Material, key: np.uint64) -> Trace:
+    def trace(self, material: Material, key: np.uint64, probe: Probe | None = None) -> Trace:
         return TreeTrace(Run(self.rule, material, key, self.trials, logged=True))
-
-    def grammar(self, material: Material, key: np.uint64) -> list[Parse]:
-        """What this learner, its values frozen, cuts out of fresh sentences."""
-        return Run(self.rule, material, key, self.trials).probe()

@@ -1,7 +1,5 @@
 """One learner's life: feeds the kernel sentences, and gives its tables room as they grow."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from core.errors import InputError
@@ -19,8 +17,8 @@ from core.models.chunker.kernel import (
     ChunkerState,
     LearningRule,
 )
-from core.models.chunker.parses import Parse
-from core.models.trace import Tree
+from core.models.learner import Attempts, Learner
+from core.models.trees import Parse, Tree
 from core.streams.material import Material
 from core.streams.stream import Stream
 from core.work import checkpoint
@@ -28,17 +26,11 @@ from core.work import checkpoint
 MAX_CELLS = 16_000_000  # of any one table
 MAX_WORDS = 50_000_000
 PROBES = 500  # fresh sentences from which a grammar is extracted
-BLOCKS = 200  # of trials, in a learning curve
 
 
-@lru_cache(4)
-def blocks_of(trials: int) -> tuple[np.ndarray, np.ndarray]:
-    """The edges of the blocks, and each trial's block."""
-    edges = np.append(np.arange(0, trials, -(-trials // BLOCKS)), trials)
-    return edges, np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+class Run(Learner):
+    """A chunking learner that has done its trials."""
 
-
-class Run:
     def __init__(
         self, rule: LearningRule, material: Material, key: np.uint64, trials: int, logged: bool = False
     ) -> None:
@@ -66,8 +58,13 @@ class Run:
         self._until(trials, frozen=False)
         self.rows = int(self.tables.counters[ROWS])
         self.correct = self.tables.trials[:trials, 0]
-        self.lengths = np.minimum(self.tables.trials[:trials, 2], rule.longest + 1)
-        self.blocks, self.block_of = blocks_of(trials)
+
+    def memory_size(self) -> int:
+        return self.rows
+
+    def attempts(self) -> Attempts:
+        lengths = self.tables.trials[: len(self.correct), 2]
+        return Attempts(self.correct, np.minimum(lengths, self.rule.longest + 1), self.rule.longest)
 
     def _until(self, trial: int, frozen: bool) -> None:
         counters = self.tables.counters
@@ -129,7 +126,7 @@ class Run:
             self._trees[number] = (self.tree(left), self.tree(right))
         return self._trees[number]
 
-    def probe(self) -> list[Parse]:
+    def parses(self) -> list[Parse]:
         """Freezes the learner, and lists what it cuts out from the start of fresh sentences."""
         self._until(len(self.tables.trials), frozen=True)
         correct, trees = self.tables.trials[-PROBES:, :2].T

@@ -10,9 +10,10 @@ import numpy as np
 from core.jit import uniform
 from core.models.chunker import kernel
 from core.models.chunker.kernel import CHANGES, DECISIONS, NODES
-from core.models.chunker.parses import attached, bracketed, leaves, numbered, spine
 from core.models.chunker.run import Run
-from core.models.trace import Frame, Grid, Trace, Tree, TreeDecision
+from core.models.learner import blocks_of
+from core.models.trace import Frame, Grid, Trace, TreeDecision
+from core.models.trees import Tree, attached, bracketed, leaves, numbered, spine
 from core.outputs.figure import BLUE, GREEN, Axis, Figure, Panel, Series
 from core.outputs.table import Table, column, stacked
 from core.wording import counted
@@ -27,7 +28,7 @@ KEY = (
 class TreeTrace(Trace):
     """A step is one decision."""
 
-    clock, pace = "Trial", 1.2
+    clock, pace, hidden_borders = "Trial", 1.2, True
 
     def __init__(self, run: Run) -> None:
         self.run, self.rule, self.tables, self.stream = run, run.rule, run.tables, run.stream
@@ -41,13 +42,12 @@ class TreeTrace(Trace):
         rows = self.tables.found[self.tables.keys >= kernel.ROW]
         order = np.argsort(rows)
         self.rows, self.row_keys = rows[order], self.tables.keys[self.tables.keys >= kernel.ROW][order] ^ kernel.ROW
-        ends, across = run.blocks[1:], Axis("Trial", (0, len(run.correct)))
-        accuracy = np.add.reduceat(run.correct, run.blocks[:-1]) / np.diff(run.blocks)
-        sizes = [self._rows_by(step) for step in self.firsts[run.blocks].tolist()]
+        edges, across = blocks_of(len(run.correct))[0], Axis("Trial", (0, len(run.correct)))
+        sizes = [self._rows_by(step) for step in self.firsts[edges].tolist()]
         self.timeline = Figure(
             [
-                Panel([Series(run.blocks, sizes, colour=BLUE)], across, Axis("Memory rows")),
-                Panel([Series(ends, accuracy, colour=GREEN)], across, Axis.of_shares("Correct")),
+                Panel([Series(edges, sizes, colour=BLUE)], across, Axis("Memory rows")),
+                Panel([Series(edges[1:], run.attempts().by_block(), colour=GREEN)], across, Axis.of_shares("Correct")),
             ]
         )
 

@@ -1,32 +1,44 @@
-"""How chunking learners do as a group: learning curves, sentence lengths and branching."""
+"""How learners who look for sentences do as a group: learning curves, sentence lengths and branching."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from core.models.base import Model
-from core.models.chunker import Chunker
-from core.models.chunker.parses import SHAPES
-from core.models.chunker.run import blocks_of
+from core.models.learner import blocks_of
+from core.models.trees import SHAPES
 from core.outputs.figure import INK, PALETTE, Axis, Figure, Panel, Series
+from core.outputs.report import Report
 from core.outputs.table import Table, stacked
-from core.report.figures import ACCURACY, look
-from core.report.tables import place
-from core.running.cell import CRITERION, Cell
+from core.report import style
+from core.report.scope import Scope, place
+from core.running.cell import Cell
 from core.running.results import Results
-from core.running.scoring import margin
-from core.study.experiment import Condition
+from core.tasks.forced_choice import ACCURACY
+from core.tasks.sentence_finding import CRITERION, TRIALS_TO_CRITERION, SentenceFinding
 from core.wording import counted
+
+UP = Axis(ACCURACY.label, (0, 1.03))
+
+
+def add(report: Report, scope: Scope) -> None:
+    if not scope.did(SentenceFinding):
+        return
+    for figure_name, table_name, title, draw, tabulate in (
+        ("learning", "curve", "Learning curves", learning, curve),
+        ("lengths", "lengths", "Accuracy by sentence length", by_length, lengths),
+        ("parses", "parses", "Branching and reuse", branching, parses),
+    ):
+        report.add_figure(figure_name, title, draw, scope, hint=scope.condition_hint)
+        report.add_table(table_name, title, tabulate, scope.results)
 
 
 def _totals(cells: Sequence[Cell], name: str) -> Iterator[tuple[Cell, np.ndarray]]:
-    return ((cell, total) for cell in cells if (total := cell.total(name)) is not None)
+    return ((cell, cell.observed.totals[name]) for cell in cells if cell.did(SentenceFinding))
 
 
 def _middles(cell: Cell) -> np.ndarray:
-    assert isinstance(cell.model, Chunker)
-    edges = blocks_of(cell.model.trials)[0]
+    edges = blocks_of(len(cell.observed.totals["curve"]))[0]
     return (edges[:-1] + 1 + edges[1:]) / 2
 
 
@@ -37,23 +49,21 @@ def curve(results: Results) -> Table:
     )
 
 
-def learning(condition: Condition, results: Results, models: list[Model]) -> Figure:
-    """Means by block of trials, with 95% bands across learners."""
-    series, notes = [], []
-    for cell, squares in _totals(results.at(condition, models), "block_squares"):
-        ((_, counts),) = _totals([cell], "by_length")
-        means = counts[..., 1].sum(axis=1) / counts.sum(axis=(1, 2))
-        errors = np.sqrt(np.maximum(squares / cell.n - means**2, 0) / max(cell.n - 1, 1))
-        series.append(
-            Series(_middles(cell), means, spread=margin(1, cell.n) * errors, **look(results.study, cell.model))
+def learning(scope: Scope) -> Figure:
+    """Means by block of trials."""
+    cells, series, notes = scope.watched_cells(SentenceFinding), [], []
+    for cell in cells:
+        means, look = (
+            cell.estimate_of(cell.observed.each["block_accuracy"]),
+            style.look(scope.results.study, cell.model),
         )
-        trial = cell.trials_to_criterion
-        reached = f"stays below {CRITERION:g}" if np.isnan(trial) else f"reaches {CRITERION:g} at trial {trial:,}"
+        series.append(Series(_middles(cell), means.mean, interval=means.interval(ACCURACY.limits), **look))
+        trial = cell.mean(TRIALS_TO_CRITERION.name)
+        reached = f"stays below {CRITERION:g}" if np.isnan(trial) else f"reaches {CRITERION:g} at trial {trial:,.0f}"
         notes.append(f"{cell.model.caption} {reached} (n = {cell.n:,})")
     across = Axis("Trial", (0, max((one.x[-1] + one.x[0] for one in series), default=1)))
-    return Figure(
-        [Panel(series, across, Axis(ACCURACY, (0, 1.03)), condition.caption, "\n".join(notes[:6]), CRITERION)]
-    )
+    panel = Panel(series, across, UP, scope.watched.condition.caption, "\n".join(notes[:6]), CRITERION)
+    return Figure([panel], footnote=f"{style.footnote(cells, series)} Broken line: the criterion.".strip())
 
 
 def _share(hits: np.ndarray, tries: np.ndarray) -> np.ndarray:
@@ -74,10 +84,10 @@ def lengths(results: Results) -> Table:
     return stacked(blocks)
 
 
-def by_length(condition: Condition, results: Results, models: list[Model]) -> Figure:
-    """The six commonest lengths."""
+def by_length(scope: Scope) -> Figure:
+    """Learning curves for the six commonest lengths of sentence."""
     panels: list[Panel] = []
-    found = list(_totals(results.at(condition, models), "by_length"))
+    found = list(_totals(scope.watched_cells(SentenceFinding), "by_length"))
     common = sorted(np.argsort(-found[0][1].sum(axis=(0, 2)), kind="stable")[: len(PALETTE)].tolist()) if found else []
     for cell, counts in found:
         shown = [length for length in common if length < counts.shape[1] and counts[:, length].any()]
@@ -85,7 +95,7 @@ def by_length(condition: Condition, results: Results, models: list[Model]) -> Fi
             Series(_middles(cell), _share(counts[:, n, 1], counts[:, n].sum(axis=1)), counted(n, "word"), colour)
             for n, colour in zip(shown, PALETTE)
         ]
-        panels.append(Panel(series, Axis("Trial"), Axis(ACCURACY, (0, 1.03)), cell.model.caption))
+        panels.append(Panel(series, Axis("Trial"), UP, cell.model.caption))
     return Figure.alike(panels)
 
 
@@ -100,7 +110,7 @@ def parses(results: Results) -> Table:
     return stacked(place(cell) | _shapes(counts) for cell, counts in _totals(results.cells, "parses"))
 
 
-def branching(condition: Condition, results: Results, models: list[Model]) -> Figure:
+def branching(scope: Scope) -> Figure:
     names = {
         "left": "Left-branching",
         "right": "Right-branching",
@@ -108,7 +118,7 @@ def branching(condition: Condition, results: Results, models: list[Model]) -> Fi
         "reuse": "Reuses a shorter one's chunk",
     }
     panels: list[Panel] = []
-    for cell, counts in _totals(results.at(condition, models), "parses"):
+    for cell, counts in _totals(scope.watched_cells(SentenceFinding), "parses"):
         found = _shapes(counts)
         across = np.arange(len(found["length"]))
         series = [

@@ -1,17 +1,15 @@
 """Trees as a linguist reads them: bracketed, branching, sharing chunks, laid out on a page."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from core.models.trace import Tree
-
+Tree: TypeAlias = "int | tuple[Tree, Tree]"
 SHAPES = ("left", "right", "mixed")
 
 
 class Parse(NamedTuple):
+    """A tree that a learner cut out of a stream."""
+
     tree: Tree
     times: int  # that it was cut out,
     whole: int  # and was then exactly the sentence heard
@@ -45,28 +43,6 @@ def shape(tree: Tree) -> str:
     """Left-branching if every right child is a word, right-branching if every left child is."""
     left, right = (not any(isinstance(chunk[side], tuple) for chunk in chunks(tree)) for side in (1, 0))
     return "" if left and right else "left" if left else "right" if right else "mixed"
-
-
-@lru_cache(4096)
-def _traits(tree: Tree) -> tuple[int, str, frozenset]:
-    return len(leaves(tree)), shape(tree), frozenset(chunks(tree))
-
-
-def parse_totals(parses: list[Parse], longest: int) -> dict[str, np.ndarray]:
-    """By length, a learner's parses of true sentences: of each shape; holding a chunk of a shorter one; and all."""
-    counts = [[0] * (len(SHAPES) + 2) for _ in range(longest + 1)]
-    shorter: set = set()
-    pending: set = set()
-    current = 0
-    for length, branching, parts in sorted((_traits(p.tree) for p in parses if p.whole), key=lambda traits: traits[0]):
-        if length > current:
-            shorter, current = shorter | pending, length
-        pending |= parts
-        if branching:
-            counts[length][SHAPES.index(branching)] += 1
-        counts[length][-2] += not shorter.isdisjoint(parts)
-        counts[length][-1] += 1
-    return {"parses": np.array(counts)}
 
 
 def layout(tree: Tree, across: Callable[[int], float]) -> dict[Tree, tuple[float, float]]:

@@ -1,0 +1,47 @@
+"""The long work that a study can plan, beyond its own run. The window and the command line offer all of it alike."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+from core.explore.fit import fit
+from core.explore.fit_report import fit_report
+from core.explore.journal import journal_key
+from core.explore.sweep import sweep
+from core.explore.sweep_report import sweep_report
+from core.outputs.report import Report
+from core.study.study import Study
+
+
+class Analysis(NamedTuple):
+    """Its result is a dataclass with the `study`, the `plan`, whether it has `finished`, and its `journals`."""
+
+    name: str  # of its plan in a study
+    doing: str  # for a progress bar
+    run: Callable[..., Any]  # given the study, the work, the folder of `journals`, and whether only to `recall` them
+    report: Callable[[Any], Report]
+    key: Callable[[Study], Hashable]  # equal for studies that would find the same; refuses a plan that cannot be run
+
+
+def _fit_key(study: Study) -> Hashable:
+    assert study.fit
+    return journal_key(study, study.fit), study.fit.key_without("model")
+
+
+def _sweep_key(study: Study) -> Hashable:
+    """A sweep has every outcome, whichever it draws."""
+    assert study.sweep
+    return journal_key(study, study.sweep)
+
+
+ANALYSES = (
+    Analysis("fit", "Fitting", fit, fit_report, _fit_key),
+    Analysis("sweep", "Sweeping", sweep, sweep_report, _sweep_key),
+)
+
+
+def planned(study: Study) -> list[Analysis]:
+    """The analyses that a study has a plan for. It refuses at once a plan that cannot be run."""
+    found = [analysis for analysis in ANALYSES if getattr(study, analysis.name)]
+    for analysis in found:
+        analysis.key(study)
+    return found

@@ -1,0 +1,28 @@
+"""The numbers that stand for one point of a fit or a sweep."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from core.models.base import RESPONSE_RULE
+from core.running.results import Results
+from core.running.run import run
+from core.study.plans import OUTCOMES, Plan
+from core.study.study import Study
+from core.tasks.base import Task
+from core.work import Work
+
+
+def outcomes(results: Results) -> dict[str, Any]:
+    """For the study's first model: its agreement with people, and each measure's mean over the conditions."""
+    fit = results.agreement(results.study.models[0])
+    present = {name for cell in results.cells for name in cell.measures}
+    means = {name: float(np.mean([cell.mean(name) for cell in results.cells])) for name in OUTCOMES.keys() & present}
+    return dict.fromkeys(OUTCOMES, math.nan) | means | {"r": fit.r, "rmse": fit.rmse}
+
+
+def learned_once(basis: Study, plan: Plan, work: Work, tasks: tuple[Task, ...]) -> Results | None:
+    """Results for every point to start from, if the plan varies nothing but the response rule."""
+    same_learning = all(span.name in RESPONSE_RULE for span in plan.ranges)
+    return run(basis, work.quietly(), tasks=tasks) if same_learning else None

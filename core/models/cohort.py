@@ -1,0 +1,72 @@
+"""Several participants of one model, who learn as one batch."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.models.learner import Learner
+from core.models.memory import Memory, pooled
+from core.streams.material import Material
+
+
+class Audience(NamedTuple):
+    """The participants of a batch who hear one language."""
+
+    language: int
+    material: Material
+    keys: np.ndarray  # each participant's random key
+
+
+class Cohort:
+    """What tasks question. A model may answer for all at once, faster than `learners` can one by one."""
+
+    def __init__(
+        self, audiences: Sequence[Audience], learn: Callable[[Material, np.uint64], Learner], stochastic: bool = True
+    ) -> None:
+        self.audiences, self._learn, self.stochastic = audiences, learn, stochastic
+        self.size = sum(len(audience.keys) for audience in audiences)
+        self._learners: list[list[Learner]] = []  # Python 3.11's cached_property would let one batch learn at a time
+
+    @property
+    def learners(self) -> list[list[Learner]]:
+        """By audience. If the model is not stochastic, one learner stands for its whole audience."""
+        for _, material, keys in self.audiences[len(self._learners) :]:
+            self._learners.append([self._learn(material, key) for key in (keys if self.stochastic else keys[:1])])
+        return self._learners
+
+    def each(self, ask: Callable[[Learner], np.ndarray | float]) -> np.ndarray:
+        """A row for each participant. Where languages give rows of different sizes, zeros fill the shorter."""
+        return self._rows([np.asarray(ask(learner)) for learners in self.learners for learner in learners])
+
+    def _rows(self, answers: list[np.ndarray]) -> np.ndarray:
+        rows = joined([answer[None] for answer in answers])
+        return rows if self.stochastic else rows.repeat([len(audience.keys) for audience in self.audiences], axis=0)
+
+    def scores(self) -> tuple[np.ndarray, np.ndarray]:
+        """The scores, by participant, state and item; and whether each participant knows each item."""
+        scores, known = [], []
+        for learner in (learner for learners in self.learners for learner in learners):
+            scores.append(np.atleast_2d(learner.scores()) if learner.material.test else np.zeros((1, 0)))
+            known.append(learner.known(scores[-1]) if learner.material.test else np.zeros(0, np.bool_))
+        return self._rows(scores), self._rows(known)
+
+    def memory_sizes(self) -> np.ndarray:
+        return self.each(lambda learner: learner.memory_size())
+
+    def memories(self) -> list[Memory]:
+        """The sum of the memories of each audience."""
+        sums = [pooled([learner.memory() for learner in learners]) for learners in self.learners]
+        if self.stochastic:
+            return sums
+        return [Memory(one.segments, one.values * len(keys)) for one, (_, _, keys) in zip(sums, self.audiences)]
+
+
+def joined(blocks: Sequence[np.ndarray]) -> np.ndarray:
+    """Blocks of rows, one under another, each filled up with zeros to the shape of the largest."""
+    if len(blocks) == 1:
+        return blocks[0]
+    if len(shapes := {block.shape[1:] for block in blocks}) > 1:
+        largest = np.max(list(shapes), axis=0)
+        blocks = [np.pad(block, [(0, 0), *((0, more) for more in largest - block.shape[1:])]) for block in blocks]
+    return np.concatenate(blocks)

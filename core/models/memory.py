@@ -1,0 +1,61 @@
+"""A memory of segments, each with a count or a weight."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.outputs.table import Table, stacked
+from core.streams.material import Glossary
+from core.streams.stream import Segments
+from core.work import checkpoint
+
+LARGE = 50_000  # units of a stream, which a memory should not keep alive
+
+
+class Memory(NamedTuple):
+    """Distinct segments, and a value for each."""
+
+    segments: Segments
+    values: np.ndarray
+
+    def detached(self) -> "Memory":
+        """With its own copy of the units, if they are those of a large stream that is mostly not in it."""
+        units, starts, lengths = self.segments.units, self.segments.starts, self.segments.lengths
+        if len(units) < max(LARGE, total := int(lengths.sum()) + 1):
+            return self
+        own = np.cumsum(lengths) - lengths
+        return Memory(
+            Segments(units[np.repeat(starts - own, lengths) + np.arange(total - 1)], own, lengths), self.values
+        )
+
+    def __add__(self, other: Any) -> "Memory":
+        return pooled([self, other])
+
+
+def pooled(memories: Sequence[Memory]) -> Memory:
+    """The sum of memories of one language."""
+    if len(memories) == 1:
+        return memories[0]
+    sources = {id(segments.units): segments.units for segments, _ in memories}
+    offsets = dict(zip(sources, np.cumsum([0, *map(len, sources.values())]).tolist()))
+    units = memories[0].segments.units if len(sources) == 1 else np.concatenate(list(sources.values()))
+    starts = np.concatenate([segments.starts + offsets[id(segments.units)] for segments, _ in memories])
+    lengths = np.concatenate([segments.lengths for segments, _ in memories])
+    values = np.concatenate([values for _, values in memories])
+    return Memory(*Segments(units, starts, lengths).pooled(values)).detached()
+
+
+def ranked(glossary: Glossary, memory: Memory, quantity: str) -> Table:
+    """A memory as a table, strongest first."""
+    order = np.argsort(-memory.values, kind="stable")
+
+    def blocks() -> Iterator[dict[str, Any]]:
+        for some in np.array_split(order, len(order) // 5000 + 1):
+            checkpoint()
+            segments = memory.segments.take(some)
+            units = segments.tuples()
+            names = {"segment": glossary.spell(units), quantity: memory.values[some]}
+            yield names | {"length": segments.lengths, "kind": glossary.kinds(units)}
+
+    return stacked(blocks())

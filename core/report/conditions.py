@@ -1,0 +1,109 @@
+"""Every measure by condition, beside people where they have one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.models.base import Model
+from core.outputs.figure import Axis, Figure, Panel, Series
+from core.outputs.report import Report
+from core.outputs.table import Table, filled, table
+from core.report import style
+from core.report.scope import Scope
+from core.running.participant import Target
+from core.running.results import Results
+from core.statistics import Estimate
+from core.tasks import MEASURES
+from core.tasks.base import Measure
+from core.tasks.forced_choice import ACCURACY, ForcedChoice
+from core.wording import number, shortened
+
+LETTERS = 112  # of a note, across three panels
+
+
+def add(report: Report, scope: Scope) -> None:
+    results, hint = scope.results, "Click a point to step through a participant."
+    report.add_table("conditions", "Conditions", conditions_table, results)
+    for measure in MEASURES.values() if len(results.study.conditions) > 1 else ():
+        if measure.headline and any(not math.isnan(cell.mean(measure.name)) for cell in results.cells):
+            name = "conditions" if measure is ACCURACY else f"conditions_{measure.name}"
+            title = f"{measure.headline} by condition"
+            report.add_figure(name, title, conditions_figure, results, scope.models, measure, hint=hint)
+
+
+def conditions_table(results: Results) -> Table:
+    rows, others = [], [name for name in MEASURES if name != ACCURACY.name]
+    for cell in results.cells:
+        group = results.group(cell.condition) if cell.did(ForcedChoice) else None
+        rows.append(
+            {"model": cell.model.id, "experiment": cell.condition.experiment, "condition": cell.condition.value}
+            | {"accuracy": cell.mean(), "sem": float(cell.estimate().sem)}
+            | {"human": group.mean if group else math.nan, "human_sem": group.sem if group else math.nan}
+            | {"participants": cell.n, "scored": int((~np.isnan(cell.measures.get(ACCURACY.name, ()))).sum())}
+            | {name: cell.mean(name) for name in others}
+            | {"chance": cell.chance.get(ACCURACY.name, math.nan)}
+        )
+    return filled(table(rows), "human_sem", "chance", *others)
+
+
+def conditions_figure(results: Results, models: Sequence[Model], measure: Measure = ACCURACY) -> Figure:
+    """A panel for each experiment; or, if there are many models, for each model."""
+    cells = [cell for model in models for cell in results.of(model)]
+    chance, strips = style.chance_of(cells, measure), style.strips(results.study)
+    if len(models) > style.CROWD:
+        panels, columns = [_model_panel(results, model, strips, measure) for model in models], 4 + 2 * (len(models) > 8)
+    else:
+        width = LETTERS // min(len(strips) + 1, 3)
+        panels, columns = [_strip_panel(results, models, strip, measure, width) for strip in strips], 3
+    drawn = [series for panel in panels for series in panel.series]
+    up = style.measure_axis(measure, drawn, chance, max(len(panel.note.splitlines()) for panel in panels))
+    panels = [replace(panel, y=up, chance=chance) for panel in panels]
+    return Figure.alike(panels, columns, style.footnote(cells, drawn, chance))
+
+
+def _people(results: Results, strip: style.Strip, measure: Measure, across: np.ndarray) -> list[Series]:
+    groups = list(map(results.group, strip.conditions))
+    return [style.people_points(results.study, across, groups)] if measure is ACCURACY and any(groups) else []
+
+
+def _curve(results: Results, model: Model, strip: style.Strip, measure: Measure, across: np.ndarray) -> Series:
+    cells = results.of(model, strip.experiments)
+    means = Estimate.stack([cell.estimate(measure.name) for cell in cells])
+    return Series(
+        across,
+        means.mean,
+        style="joined" if strip.ordered and len(cells) > 1 else "points",
+        interval=means.interval(measure.limits),
+        targets=[Target(model.id, cell.condition.title, 1) for cell in cells],
+        **style.look(results.study, model),
+    )
+
+
+def _strip_panel(results: Results, models: Sequence[Model], strip: style.Strip, measure: Measure, width: int) -> Panel:
+    across = np.arange(len(strip.conditions))
+    people, curves, fits = _people(results, strip, measure, across), [], []
+    for at, model in enumerate(models):
+        shift = 0 if strip.ordered else style.aside(at, len(models), bool(people))
+        curves.append(_curve(results, model, strip, measure, across + shift))
+        if people and not math.isnan((fit := results.agreement(model, strip.experiments)).rmse):
+            fits.append((model.caption if len(models) > 1 else "", style.fit_text(fit)))
+    return Panel(people + curves, strip.axis, title=strip.title, note="\n".join(style.fit_lines(fits, width)))
+
+
+def _model_panel(results: Results, model: Model, strips: Sequence[style.Strip], measure: Measure) -> Panel:
+    """All the experiments side by side, a gap apart."""
+    series, ticks, first = list[Series](), list[tuple[float, str]](), 0
+    for strip in strips:
+        across = first + np.arange(len(strip.conditions))
+        curve = _curve(results, model, strip, measure, across)
+        curve = replace(curve, dashed=False, **style.look(results.study, model, crowded=True))
+        curve = replace(curve, style="line") if curve.style == "joined" else curve
+        series += [*(replace(one, small=True) for one in _people(results, strip, measure, across)), curve]
+        if len(strips) > 1:
+            ticks.append((across.mean(), shortened(strip.title.partition(":")[0], 10)))
+        first += len(across) + 1
+    axis = Axis(limits=(-1, first - 1), ticks=ticks) if ticks else replace(strips[0].axis, label="")
+    rmse = results.agreement(model).rmse if measure is ACCURACY else math.nan
+    return Panel(series, axis, title=model.caption, note="" if math.isnan(rmse) else f"RMSE = {number(rmse, 3)}")

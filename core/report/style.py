@@ -1,0 +1,118 @@
+"""What the figures of results share: panels of conditions, each model's look, axes and footnotes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.models.base import Model
+from core.outputs.figure import BLUE, INK, PALETTE, Axis, Series
+from core.people.reading import Group
+from core.running.cell import Cell
+from core.settings import specs
+from core.statistics import Agreement, Estimate
+from core.study.experiment import Condition
+from core.study.study import Study
+from core.tasks.base import SHARE, Measure
+from core.wording import number, shortened
+
+CROWD = 4  # models, beyond which each gets a panel of its own
+
+
+class Strip(NamedTuple):
+    """Conditions that share a panel."""
+
+    title: str
+    conditions: list[Condition]
+    axis: Axis
+    ordered: bool  # whether they lie on a scale, along which a line makes sense
+
+    @property
+    def experiments(self) -> list[str]:
+        return list(dict.fromkeys(condition.experiment for condition in self.conditions))
+
+
+def look(study: Study, model: Model, crowded: bool = False) -> dict:
+    """A model looks the same in every figure, unless there are so many that each has a panel of its own."""
+    if crowded:
+        return {"label": "Model", "colour": BLUE}
+    at = [other.id for other in study.models].index(model.id)
+    return {
+        "label": model.caption,
+        "colour": PALETTE[at % len(PALETTE)],
+        "dashed": at // len(PALETTE) % 2 == 1,
+    }
+
+
+def strips(study: Study) -> list[Strip]:
+    """One for each experiment that varies something, and one for all the other conditions."""
+    found = []
+    for experiment in study.experiments:
+        if experiment.vary:
+            section, key = experiment.varied
+            spec = specs(type(study.test if section == "test" else study.stream)).get(key)
+            some = [condition for condition in study.conditions if condition.experiment == experiment.name]
+            axis = Axis.of(experiment.names, spec.label if spec and not experiment.labels else "", most=12)
+            title = experiment.title or (experiment.name if len(study.experiments) > 1 else "")
+            found.append(Strip(title, some, axis, bool(spec and spec.scale and not experiment.labels)))
+    if rest := [condition for condition in study.conditions if not condition.value]:
+        found.append(Strip("", rest, Axis.of([condition.caption for condition in rest]), False))
+    return found
+
+
+def measure_axis(measure: Measure, drawn: Sequence[Series], chance: float | None, lines: int = 0) -> Axis:
+    """For a share, from just under chance to 1, or as far as the series need, with room below for `lines` of a note."""
+    ends = [np.asarray(end, float) for series in drawn for end in (series.y, *(series.interval or ()))]
+    values = np.concatenate([*ends, [chance or 0, measure.limits[1] if measure.limits == SHARE else 0]])
+    low, high = np.nanmin(values), np.nanmax(values)
+    room = (high - low or 1) * 0.11
+    return Axis(measure.label, (min((chance or 0) - 0.1 * bool(chance), low - room * max(lines, 0.4)), high + room / 3))
+
+
+def chance_of(cells: Iterable[Cell], measure: Measure) -> float | None:
+    """The level of guessing, if it is the same in all these cells."""
+    levels = {round(cell.chance[measure.name], 9) for cell in cells if measure.name in cell.chance}
+    return levels.pop() if len(levels) == 1 else None
+
+
+def _sampled(cell: Cell) -> str:
+    if cell.one_stream:
+        return "participants, for this one stream only"
+    return "languages" if len(cell.observed.glossaries) > 1 else "participants"
+
+
+def footnote(cells: Iterable[Cell], drawn: Iterable[Series], chance: float | None = None) -> str:
+    """Says what the intervals that are drawn rest on. People's series are those in ink."""
+    colours = {series.colour == INK and not series.dashed for series in drawn if series.has_interval}
+    units = {_sampled(cell) for cell in cells if cell.n}
+    parts = [f"simulated {' or '.join(sorted(units))}"] * (False in colours) + ["people"] * (True in colours)
+    intervals = f"Bands and bars: 95% intervals of the mean, over {'; and over '.join(parts)}." if parts else ""
+    return f"{intervals} {'' if chance is None else 'Broken line: chance.'}".strip()
+
+
+def fit_text(fit: Agreement) -> str:
+    rmse = f"RMSE = {number(fit.rmse, 3)}"
+    return rmse if math.isnan(fit.r) else f"r = {number(fit.r)} (n = {fit.n}), {rmse}"
+
+
+def fit_lines(fits: Sequence[tuple[str, str]], width: int) -> list[str]:
+    """From names and their fits. None if they would crowd the panel; a table has them too."""
+    lines = [f"{name}: {fit}" if name else fit for name, fit in fits]
+    if any(len(line) > width for line in lines):
+        lines = [line for name, fit in fits for line in (f"{shortened(name, width - 1)}:", fit)]
+    return lines if len(lines) <= 4 else []
+
+
+def aside(at: int, of: int, beside_people: bool) -> float:
+    """How far one of several models' points stands from the middle of its category."""
+    return 0.5 * ((at + 1) / (of + 1) - 0.5) + (0.08 if beside_people else 0)
+
+
+def people_caption(study: Study) -> str:
+    return study.people.caption if study.people else ""
+
+
+def people_points(study: Study, across: np.ndarray, groups: Sequence[Group | None]) -> Series:
+    means = Estimate.stack([Estimate(group.mean, group.sem, group.n) if group else Estimate() for group in groups])
+    return Series(across, means.mean, people_caption(study), INK, "points", means.interval(SHARE))

@@ -1,0 +1,72 @@
+"""The unit of work: some participants of one model in one condition, who learn and are then questioned."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.errors import error_context
+from core.models.base import Model
+from core.models.cohort import Audience, Cohort, joined
+from core.streams.design import Design
+from core.streams.material import Glossary
+from core.tasks.base import Observations, Task
+
+
+class Batch(NamedTuple):
+    """How work is cut into batches depends on the study alone, so that results do not depend on the machine."""
+
+    model: Model
+    design: Design
+    tasks: tuple[Task, ...]
+    participants: np.ndarray  # from 0, in the order of their languages
+    caption: str  # of the condition, for messages
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """What the tasks recorded of one batch or more."""
+
+    each: dict[str, tuple[np.ndarray, ...]]  # blocks of rows; "participant", "language" and "key" are always there
+    totals: dict[Hashable, Any]
+    glossaries: dict[int, Glossary]
+
+    @classmethod
+    def of(cls, cohort: Cohort, tasks: Sequence[Task], participants: np.ndarray) -> "Records":
+        languages, _, keys = zip(*cohort.audiences)
+        each = {
+            "participant": participants,
+            "language": np.repeat(languages, list(map(len, keys))),
+            "key": joined(keys),
+        }
+        totals: dict[Hashable, Any] = {}
+        for record in (task.record(cohort) for task in tasks):
+            each, totals = each | record.each, totals | record.totals
+        glossaries = {language: material.glossary for language, material, _ in cohort.audiences}
+        return cls({name: (rows,) for name, rows in each.items()}, totals, glossaries)
+
+    def __add__(self, later: "Records") -> "Records":
+        sums = {name: self.totals[name] + more for name, more in later.totals.items() if name in self.totals}
+        each = {name: self.each.get(name, ()) + blocks for name, blocks in later.each.items()}
+        return Records(each, self.totals | later.totals | sums, self.glossaries | later.glossaries)
+
+    def observations(self, model: Model) -> Observations:
+        self.each.update(
+            {name: (joined(blocks),) for name, blocks in self.each.items()}
+        )  # so that no row is held twice
+        each = {name: rows for name, (rows,) in self.each.items()}
+        return Observations(model, each["key"], each["language"], self.glossaries, each, self.totals)
+
+
+def perform(batch: Batch) -> Records:
+    model, design, tasks, participants, caption = batch
+    languages, keys = design.languages(participants), design.keys(participants)
+    cuts = [0, *(np.flatnonzero(np.diff(languages)) + 1).tolist(), len(languages)]
+    with error_context(caption):
+        audiences = [
+            Audience(language := int(languages[start]), design.material(language), keys[start:stop])
+            for start, stop in pairwise(cuts)
+        ]
+        return Records.of(model.cohort(audiences), tasks, participants)
