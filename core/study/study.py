@@ -1,10 +1,8 @@
 """A study: what is heard and asked, by which models, in which conditions, and what people did."""
 
 from collections.abc import Mapping
-from threading import Lock
 from typing import Any, Literal, Self
 
-from cachetools import LRUCache, cached
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from core.errors import InputError, error_context
@@ -12,10 +10,11 @@ from core.models import MODELS
 from core.models.base import MAX_PARTICIPANTS, RESPONSE_RULE, Model
 from core.people.settings import PeopleSettings
 from core.settings import Scale, Settings, Spec, setting, specs
-from core.streams.design import Design, source_kind
+from core.streams.design import source_kind
 from core.streams.language import Language
 from core.streams.material import Source
 from core.streams.testing import TestSettings
+from core.study.conditions import conditions_of
 from core.study.experiment import Condition, Experiment
 from core.study.paths import IN_RANGES, SettingPath
 from core.study.plans import Fit, Plan, Range, Sweep
@@ -23,9 +22,12 @@ from core.wording import suggestion
 
 MAX_CONDITIONS = 500
 MAX_RUNS = 20_000_000  # participants, over all models and conditions
+PLANS = ("fit", "sweep")  # the parts that plan an analysis, and affect nothing else
 
 
 class Study(Settings):
+    """All that a study file holds."""
+
     format: Literal[1] = 1
     title: str = setting("", "Title", "The study's name.")
     about: str = setting("", "About", "What to look for.")
@@ -92,31 +94,8 @@ class Study(Settings):
                 raise InputError("a setting is there twice")
 
     @property
-    @cached(LRUCache(32), key=lambda s: (s.seed, s.stream, s.test, s.experiments), lock=Lock())
     def conditions(self) -> tuple[Condition, ...]:
-        """Shared by all the studies that differ only in their models, as those of a drag or a fit do."""
-        if not self.experiments:
-            return (Condition("", "", "", Design(self.stream, self.test, self.seed, "")),)
-        return tuple(self._condition(e, *level) for e in self.experiments for level in zip(e.names, e.values or [None]))
-
-    def _condition(self, experiment: Experiment, name: str, value: Any) -> Condition:
-        changes, (section, key) = experiment.changes(value), experiment.varied
-        with error_context(f"experiment {experiment.name}"):
-            stream, test = self.stream.replace(**changes["stream"]), self.test.replace(**changes["test"])
-            varied = test if section == "test" else stream
-            if reason := varied.unused().get(key):
-                raise InputError(
-                    f"it varies {key}, which has no effect because {reason}; change or remove it under Study"
-                )
-        spec = specs(type(varied)).get(key)
-        what = experiment.title or experiment.name
-        if key and not experiment.title and len(self.experiments) == 1:
-            what = spec.label if spec and not experiment.labels else ""
-        # Names are left out of what its random numbers depend on, so that renaming changes no result.
-        level = getattr(varied, key, "")
-        seed_name = f"{key}={getattr(level, 'checksum', level)}" if key else ""
-        caption = " = ".join(part for part in (what, name) if part)
-        return Condition(experiment.name, name, caption, Design(stream, test, self.seed, seed_name))
+        return conditions_of(self.stream, self.test, self.experiments, self.seed)
 
     def size(self, model: Model) -> int:
         return model.participants or self.participants
@@ -181,7 +160,7 @@ class Study(Settings):
 
     def basis(self, plan: Plan) -> "Study":
         """All that a fit or a sweep depends on: its one model, and not the present values of what it varies."""
-        bare = self.replace(title="", about="", models=[self.model(plan.model)], fit=None, sweep=None)
+        bare = self.replace(title="", about="", models=[self.model(plan.model)], **dict.fromkeys(PLANS))
         return bare.with_values("", {key: scale.value(0) for key, scale in self.scales(plan).items()})
 
 

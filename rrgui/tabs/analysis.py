@@ -1,6 +1,9 @@
 """What the pages of all analyses have in common."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
+
+from PySide6.QtWidgets import QWidget
 
 from core.outputs.report import Report
 from core.settings import Settings
@@ -8,7 +11,7 @@ from rrgui.panels.base import SessionView
 from rrgui.state.session import Session
 from rrgui.views.report import ReportView
 from rrgui.widgets.controls import button
-from rrgui.widgets.layout import row
+from rrgui.widgets.layout import box, row, tabbed
 
 
 class AnalysisPage(SessionView):
@@ -82,3 +85,16 @@ class AnalysisPage(SessionView):
 
     def showing(self) -> Report:
         return self.view.showing()
+
+
+class AnalysisTab(QWidget):
+    """A tab of several pages, each of which can say what it is `showing`."""
+
+    def __init__(self, name: str, pages: Mapping[str, QWidget]) -> None:
+        super().__init__()
+        self.pages = tabbed(name, pages)
+        self.setLayout(box(self.pages))
+
+    def showing(self) -> Report:
+        page: Any = self.pages.currentWidget()
+        return page.showing()

@@ -3,18 +3,17 @@
 from contextlib import suppress
 from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel
 
 from core.errors import InputError
 from core.models.base import Model
-from core.outputs.report import Report
 from core.study.plans import Fit, Plan, Range, Sweep
 from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor
 from rrgui.state.session import Session
-from rrgui.tabs.analysis import AnalysisPage
+from rrgui.tabs.analysis import AnalysisPage, AnalysisTab
 from rrgui.widgets.controls import Dropdown, button
-from rrgui.widgets.layout import box, holding, row, tabbed
+from rrgui.widgets.layout import box, holding, row
 
 
 class RangesPage(AnalysisPage):
@@ -115,15 +114,9 @@ class SweepPage(RangesPage):
         self.session.step_requested.emit()
 
 
-class ExploreTab(QWidget):
+class ExploreTab(AnalysisTab):
     def __init__(self, session: Session, journals: Any = None) -> None:
-        super().__init__()
         for state in session.analyses.values():
             state.journals = journals or state.journals
         self.fit, self.sweep = FitPage(session), SweepPage(session)
-        self.pages = tabbed("Fit or sweep", {"Fit one model": self.fit, "Sweep settings": self.sweep})
-        self.setLayout(box(self.pages))
-
-    def showing(self) -> Report:
-        page: Any = self.pages.currentWidget()
-        return page.showing()
+        super().__init__("Fit or sweep", {"Fit one model": self.fit, "Sweep settings": self.sweep})

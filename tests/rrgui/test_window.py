@@ -84,14 +84,14 @@ def test_curves_follow_the_slider_and_a_dot_leads_to_its_participant(ui):
     ui.open("frank2010", "results")
     ui.settle()
     view = ui.window.results.view
-    before = view.figure.figure.panels[0].series[1].y
+    before = view.figure.figure.panels[0].series[1].y.tolist()
     ui.form(ui.window.model).editors["D"].slider.setValue(990)
     assert not view.buttons["save"].isEnabled()
     ui.settle()
-    assert view.figure.figure.panels[0].series[1].y != before and view.buttons["save"].isEnabled()
+    assert view.figure.figure.panels[0].series[1].y.tolist() != before and view.buttons["save"].isEnabled()
     ui.window.model.reset.click()
     ui.settle()
-    assert view.figure.figure.panels[0].series[1].y == before
+    assert view.figure.figure.panels[0].series[1].y.tolist() == before
     ui.pick(view.figures, "participants")
     ui.settle()
     dots = next(series for series in view.figure.figure.panels[2].series if series.targets)
