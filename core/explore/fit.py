@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.errors import Cancelled, InputError
-from core.explore.journal import Journal
+from core.explore.journal import Journal, plan_journal
 from core.explore.outcomes import learned_once, outcomes
 from core.jit import derive_seed
 from core.running.results import Results
@@ -92,7 +92,7 @@ def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> FitRe
     if plan.hold_out and len(experiments) < 2:
         raise InputError("fit: holding an experiment out needs at least two experiments to fit to")
     alone, folds = study.basis(plan), [None, *experiments] if plan.hold_out else [None]
-    fitting = FitResult(study, plan, len(folds), [], Journal(journals, study, plan, recall))
+    fitting = FitResult(study, plan, len(folds), [], plan_journal(journals, study, plan, recall))
     searches = fitting.searches
     try:
         for fold, held_out in enumerate(folds):

@@ -1,4 +1,4 @@
-"""A file of the finished points of a fit or a sweep, so that stopping, quitting or a crash loses none."""
+"""A file of the finished points of an analysis, so that stopping, quitting or a crash loses none."""
 
 import json
 from contextlib import suppress
@@ -25,22 +25,34 @@ def without_names(basis: Study) -> Study:
     return basis.replace(citation="", models=[model], people=people and people.replace(caption=""))
 
 
+def journal_path(folder: Path, name: str, key: str) -> Path:
+    return folder / f".{name}-{RESULTS_VERSION}-{key}.jsonl"
+
+
+def plan_journal(folder: Path, study: Study, plan: Plan, recall: bool) -> "Journal":
+    """The journal of a fit or a sweep, which an earlier release may have begun."""
+    key, basis = journal_key(study, plan), study.basis(plan)
+    notes = migrate(journal_path(folder, plan.key, key), plan, basis, without_names(basis))
+    journal = Journal(folder, plan.key, key, recall)
+    if not journal.entries:
+        journal.check_open()
+    journal.notes += notes
+    return journal
+
+
 class Journal:
     """A line of JSON for each point. Work that is only to `recall` it is cancelled when it needs a new one."""
 
-    def __init__(self, folder: Path, study: Study, plan: Plan, recall: bool) -> None:
-        self.path = folder / f".{plan.key}-{RESULTS_VERSION}-{journal_key(study, plan)}.jsonl"
+    def __init__(self, folder: Path, name: str, key: str, recall: bool) -> None:
+        """`name` is that of the analysis, and `key` a hash of all that its numbers depend on."""
+        self.path, self.recall, self.notes = journal_path(folder, name, key), recall, list[Note]()
         self.entries: dict[tuple, dict[str, Any]] = {}
-        self.notes = migrate(self.path, plan, study.basis(plan), without_names(study.basis(plan)))
         with suppress(OSError), self.path.open("rb") as file:
             for line in cancellable(file):
                 with suppress(ValueError):  # a line that was cut short
                     key, entry = json.loads(line)
                     self.entries[tuple(key)] = entry
             self.path.touch()
-        self.recall = recall
-        if not self.entries:
-            self.check_open()
 
     def check_open(self) -> None:
         """Call it before working out a new point."""

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import Cancelled, InputError, error_context
-from core.explore.journal import Journal
+from core.explore.journal import Journal, plan_journal
 from core.explore.outcomes import learned_once, outcomes
 from core.running.run import run_each
 from core.study.matching import matched
@@ -59,7 +59,7 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
         for (key, scale), span in zip(study.scales(plan).items(), plan.ranges)
     }
     matched(study)  # a fault in people's results is no fault of any one point
-    journal = Journal(journals, study, plan, recall)
+    journal = plan_journal(journals, study, plan, recall)
     done = {point: dict.fromkeys(OUTCOMES, math.nan) | found for point, found in journal.entries.items()}
     result, tasks = SweepResult(study, plan, axes, done, journal), tasks_for(OUTCOMES)
     points, under_way = result.points, deque[Point]()
