@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from core.outputs.notes import Note
 from core.outputs.table import Table, table
 from core.streams.material import Material
 from core.streams.stream import Segment, Stream
@@ -37,8 +38,8 @@ class _Finder:
         return min(chances, default=np.nan)
 
 
-def audit(material: Material) -> tuple[Table, list[str]]:
-    """A row for each test item, and sentences on what deserves a second look."""
+def audit(material: Material) -> tuple[Table, list[Note]]:
+    """A row for each test item, and notes on what deserves a second look."""
     test, stream = material.test, material.stream
     if test is None:
         return {}, []
@@ -66,18 +67,16 @@ def audit(material: Material) -> tuple[Table, list[str]]:
     return found, _remarks(rows, found, test.pairs)
 
 
-def _remarks(rows: list[dict], found: Table, pairs: np.ndarray) -> list[str]:
+def _remarks(rows: list[dict], found: Table, pairs: np.ndarray) -> list[Note]:
     remarks = []
-    for role, flag, remark in (
-        ("", "unknown", "Items with a unit that the stream lacks"),
-        ("word", "never", "Words that are never heard"),
-        ("foil", "never", "Foils that are never heard"),
-    ):
-        if items := [row["item"] for row in rows if row["flag"].startswith(flag) and role in ("", row["role"])]:
-            remarks.append(f"{remark}: {listing(items)}.")
+    for role in ("word", "foil"):
+        if items := [row["item"] for row in rows if row["flag"] == "never heard" and row["role"] == role]:
+            said = f"{role.capitalize()}s that are never heard: {listing(items)}."
+            remarks.append(Note(said, "warning" if role == "word" else "info"))
     for column, adjective in MEASURES.items():
         values = found[column][pairs]
         word, foil = values[:, 0].mean(), values[:, 1:].mean(axis=1, where=pairs[:, 1:] >= 0).mean()
         if abs(word - foil) > max(0.1 * max(word, foil), 0 if column == "length" else 1):
-            remarks.append(f"Words and foils are not equally {adjective}: on average {word:.1f} against {foil:.1f}.")
+            said = f"Words and foils are not equally {adjective}: on average {word:.1f} against {foil:.1f}."
+            remarks.append(Note(said, "warning" if column == "length" else "info"))
     return remarks

@@ -30,9 +30,10 @@ class Utterance(NamedTuple):
 
 def is_chat(text: str) -> bool:
     """Whether it has speakers' lines, and either CHAT's headers or little else."""
-    turns = len(re.findall(r"^\*\w+:\s", text, re.MULTILINE))
+    turns = len(re.findall(r"^\*[^\s:]+:\s", text, re.MULTILINE))
     headed = re.search(r"^@(Begin|UTF8|Participants)", text, re.MULTILINE)
-    return bool(turns and (headed or 2 * turns > len(re.findall(r"^[^\s%@]", text, re.MULTILINE))))
+    others = len(re.findall(r"^[^\s%@*]", text, re.MULTILINE))
+    return bool(headed and (turns or not others)) or turns > others
 
 
 def utterances(text: str) -> Iterator[Utterance]:

@@ -1,41 +1,94 @@
-"""Streams that the user brings, in a file or as pasted text."""
+"""Streams that the user brings, in files or as pasted text."""
 
+import re
 import threading
-from dataclasses import replace
-from itertools import pairwise
-from typing import ClassVar, Literal, Self
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from cachetools import LRUCache, cached
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
-from core.errors import error_context
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment, tidy
+from core.inputs.rows import WORKBOOKS, Row, file_rows
+from core.outputs.notes import Note
 from core.settings import setting
-from core.streams import chat
-from core.streams.formats import read_stream, recognise, section
-from core.streams.items import Cutter
+from core.streams import chat, frank
+from core.streams.columns import has_columns, is_table, read_column, table_rows
+from core.streams.doubts import doubts
+from core.streams.encoding import encoding_notes, encoding_setting, encoding_used, typed_text
+from core.streams.formats import Syntax, read_stream
 from core.streams.material import Material, Source
-from core.streams.pairs import typed_test
+from core.streams.productions import is_grammar
+from core.streams.recognition import HEAD, head_lines, question, recognise, without_titles
 from core.streams.stream import Stream
-from core.work import cancellable
+from core.wording import counted
+from core.work import checkpoint
 
-Format = Literal["auto", "spaced", "characters", "slashes", "bars", "commas", "lines", "tagged", "frank", "chat"]
+FORMATS = {
+    "auto": "Recognise it",
+    "spaced": "Spaces between units",
+    "punctuated": "Spaces and punctuation",
+    "characters": "A character a unit",
+    "slashes": "Slashes (PARSER)",
+    "bars": "Vertical bars",
+    "commas": "Commas",
+    "separated": "Another separator",
+    "list": "Quotes or brackets",
+    "lines": "A unit a line",
+    "table": "A column of a table",
+    "tagged": "wordseg tags",
+    "frank": "Frank's sections",
+    "chat": "CHILDES CHAT",
+}
+Format = Literal[
+    "auto", "spaced", "punctuated", "characters", "slashes", "bars", "commas", "separated", "list", "lines", "table",
+    "tagged", "frank", "chat",
+]  # fmt: skip
+MAX_NOTES = 12
+
+
+class Understanding(NamedTuple):
+    """How a corpus was read."""
+
+    format: str
+    syntax: Syntax  # of its text, or of its table's cells
+    encoding: str  # or "", for pasted text and workbooks
+    columns: tuple[str, ...]  # of a table
+
+
+@dataclass
+class Part:
+    """One file of a corpus, as text that `read_stream` can read."""
+
+    name: str
+    format: str
+    text: str
+    syntax: Syntax
+    notes: list[Note] = field(default_factory=list)
+    columns: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> tuple[bool, Syntax]:
+        """What the files of one corpus must share."""
+        return self.format == "table", self.syntax
 
 
 class Corpus(Source):
+    """The user's own stream."""
+
     title: ClassVar[str] = "File or pasted text"
 
     file: Attachment | None = None
     text: str | None = None
-    format: Format = setting(
-        "auto",
-        "Format",
-        "What separates the units.",
-        names=(
-            *("Recognise it", "Spaces between units", "A character a unit", "Slashes (PARSER)", "Vertical bars"),
-            *("Commas", "A unit a line", "wordseg tags", "Frank's sections", "CHILDES CHAT"),
-        ),
+    format: Format = setting("auto", "Format", "What separates the units.", names=tuple(FORMATS.values()))
+    separator: str = setting("", "Separator", "What stands between units, such as - or _. Spaces then mark words.")
+    column: str = setting("", "Column of units", "Its heading, or its number from 1. Empty looks for it.")
+    sentence_column: str = setting(
+        "", "Column of sentences", "A pause comes wherever this column changes. Empty looks for one called 'sentence'."
     )
     level: Literal["smallest", "syllables", "words"] = setting(
         "smallest",
@@ -44,59 +97,186 @@ class Corpus(Source):
         names=("The smallest", "Syllables", "Words"),
     )
     line_breaks: bool = setting(True, "A line is a sentence", "Untick this if the lines are only wrapped.")
-    pause: str = setting("", "Pause token", "A token that stands for a pause and is not a unit.")
+    pause: str = setting(
+        "", "Pause tokens", "The tokens that stand for a pause and are not units, with spaces between."
+    )
     speakers: str = setting("", "Speakers", "The CHAT speakers to keep, such as MOT FAT; empty keeps all.")
+    encoding: str = encoding_setting()
+
+    @field_validator("pause", "separator", "speakers", mode="before")
+    @classmethod
+    def _from_a_list(cls, given: Any) -> Any:
+        listed = isinstance(given, list | tuple) and all(isinstance(token, str | int) for token in given)
+        return " ".join(map(str, given)) if listed else given
 
     @model_validator(mode="after")
     def _one_text(self) -> Self:
         if (self.file is None) == (self.text is None):
             raise ValueError("give either 'file' or 'text'")
+        if max(len(self.pause), len(self.separator)) > 500:
+            raise ValueError("'pause' and 'separator' may have at most 500 characters")
         return self
 
-    def _content(self) -> str:
-        return self.file.text() if self.file else tidy(self.text or "")
+    @property
+    def pauses(self) -> list[str]:
+        return [token for token in re.split(r"\s+|(?<=\w),", tidy(self.pause)) if token]
+
+    @property
+    @cached(LRUCache(8), lock=threading.Lock())
+    def understanding(self) -> Understanding:
+        return self._read()[1]
 
     @property
     @cached(LRUCache(8), lock=threading.Lock())
     def understood_as(self) -> str:
-        return recognise(self._content()) if self.format == "auto" else self.format
+        """The format, recognised or given. Text that cannot be read has none but the one given."""
+        try:
+            return self.understanding.format
+        except InputError:
+            return self.format
 
     def ineffective(self, material: Material) -> dict[str, str]:
-        reasons = (
-            {"line_breaks": "No effect: in this format a line is a unit."} if self.understood_as == "lines" else {}
-        )
-        if self.speakers and self.understood_as != "chat":
+        format, syntax = self.understanding[:2]
+        reasons = {}
+        if syntax.format == "lines":
+            reasons["line_breaks"] = "No effect: in this format a line is a unit."
+        if self.speakers and format != "chat":
             reasons["speakers"] = "No effect: only CHAT files have speakers."
-        if self.level == "words" and self.understood_as not in ("characters", "tagged", "frank"):
+        if self.level == "words" and syntax.format not in ("characters", "tagged", "frank", "separated", "list"):
             reasons["level"] = "No effect: this format has only one level."
+        if self.separator and syntax.format != "separated":
+            reasons["separator"] = "No effect: this format has its own separator."
+        if format != "table":
+            reasons |= {
+                key: "No effect: this is no table." for key in ("column", "sentence_column") if getattr(self, key)
+            }
         return reasons
 
     def make(self, key: np.uint64) -> Material:
-        return self._read()
+        return self._read()[0]
 
     @cached(LRUCache(2), condition=threading.Condition())
-    def _read(self) -> Material:
+    def _read(self) -> tuple[Material, Understanding]:
         """Once, whatever the seed, the condition and the test."""
-        text = self._content()
+        parts = [self._part(file) for file in (self.file.parts if self.file else [None])]
+        notes = _gathered(parts)
+        spoken: list[chat.Utterance] = []
         with error_context(self.file.name if self.file else "text"):
-            format = self.understood_as
-            spoken, notes = chat.chosen(list(chat.utterances(text)), self.speakers) if format == "chat" else ([], [])
-            text = "\n".join(" ".join(words) for _, words in spoken) if format == "chat" else text
-            stream = read_stream(text, format, self.level, self.line_breaks, tidy(self.pause).strip())
-            speakers = tuple(speaker for speaker, _ in spoken) if self.line_breaks and not self.pause else ()
-            if format != "frank":
-                return Material(stream, notes=tuple(notes), speakers=speakers)
-            pairs = section(text, "test")
-            words = [word for row in section(text, "lexicon") for word in row.cells[0].split()]
-            return Material(_with_words(stream, words), typed_test(pairs, stream) if pairs else None)
+            first = _typical(parts)
+        for part in parts if first.format == "chat" else ():
+            with error_context(part.name):
+                spoken += chat.utterances(part.text)
+        with error_context(self.file.name if self.file else "text"):
+            texts = [frank.training(part.text) if first.format == "frank" else part.text for part in parts]
+            if first.format == "chat":
+                spoken, more = chat.chosen(spoken, self.speakers)
+                texts, notes = ["\n".join(" ".join(words) for _, words in spoken)], notes + more
+            stream = read_stream(texts, first.syntax, self.level, self.line_breaks, self.pauses)
+            material = frank.with_sections(stream, first.text) if first.format == "frank" else Material(stream)
+        if first.format not in ("chat", "frank"):
+            notes += doubts(stream, first.syntax, self.format in ("auto", "table") and not self.separator)
+        notes += encoding_notes(self.file, self.encoding)
+        encoding = encoding_used(self.file, self.encoding)
+        material = replace(material, notes=tuple(notes), speakers=self._speakers(spoken, stream))
+        return material, Understanding(first.format, first.syntax, encoding, first.columns)
+
+    def _speakers(self, spoken: list[chat.Utterance], stream: Stream) -> tuple[str, ...]:
+        """Who says each sentence. A pause token can make several of one utterance."""
+        if not spoken or not self.line_breaks:
+            return ()
+        pauses = self.pauses
+        ends = list(accumulate(len(words) - sum(map(words.count, set(pauses))) for _, words in spoken))
+        return tuple(spoken[at].speaker for at in np.searchsorted(ends, stream.sentence_starts, "right").tolist())
+
+    def _part(self, file: Attachment | None) -> Part:
+        checkpoint()
+        name = file.name if file else "text"
+        rows = file_rows(file) if file and name.lower().endswith(WORKBOOKS) else None
+        text = (
+            _as_lines(rows) if rows is not None else file.text(self.encoding) if file else typed_text(self.text or "")
+        )
+        with error_context(name):
+            format = self._container(text, rows) if self.format == "auto" else self.format
+            if format in ("chat", "frank"):
+                return Part(name, format, text, Syntax(format))
+            if format != "table":
+                text, notes = without_titles(text) if format == "auto" else (text, [])
+                syntax, more = self._syntax(text, format)
+                return Part(name, syntax.format, text, syntax, notes + more)
+            column = read_column(table_rows(text) if rows is None else rows, self.column, self.sentence_column)
+            syntax, more = (column.syntax, []) if column.syntax else self._syntax(column.text, "auto")
+            return Part(name, format, column.text, syntax, column.notes + more, column.names)
+
+    def _container(self, text: str, rows: list[Row] | None) -> str:
+        """The format, if it is one that holds more than units; otherwise "auto"."""
+        if self.column or self.sentence_column:
+            return "table"
+        if chat.is_chat(text[:HEAD]):
+            return "chat"
+        if frank.SECTION.search(text[:HEAD]):
+            return "frank"
+        if is_grammar(text):
+            raise question("this is a grammar, which a study names with the key 'grammar'. If it is not, set format")
+        return "table" if (is_table(text) if rows is None else has_columns(rows)) else "auto"
+
+    def _syntax(self, text: str, format: str) -> tuple[Syntax, list[Note]]:
+        separators = tuple(tidy(self.separator).split())
+        if separators and format in ("auto", "separated"):
+            if not any(separator in text for separator in separators):
+                raise question(f"separator: '{self.separator}' never occurs in it")
+            return Syntax("separated", separators), []
+        if format == "commas" and re.match(r"(?i).*\b(unit|syllable)\b", text.lstrip()):
+            raise question("this is a table with a header; set format to table")
+        if format not in ("auto", "separated", "list"):
+            return Syntax(format), []
+        syntax, notes = recognise(text, self.pauses)
+        if format in ("auto", syntax.format):
+            return syntax, notes
+        if format == "separated":
+            raise question("separator: give the mark that stands between the units")
+        return Syntax(format), []
 
 
-def _with_words(stream: Stream, words: list[str]) -> Stream:
-    """Marks the words, if the lexicon that the file lists cuts every sentence in exactly one way."""
-    lexicon, starts = Cutter(words), []
-    for start, stop in cancellable(pairwise(stream.bounds.tolist())):
-        ways = lexicon.ways(stream.text(start, stop).replace(" ", ""))
-        if len(ways) != 1 or sum(map(len, ways[0])) != stop - start:
-            return stream
-        starts += np.cumsum([start, *map(len, ways[0][:-1])]).tolist()
-    return replace(stream, word_starts=np.array(starts))
+def _as_lines(rows: list[Row]) -> str:
+    """A workbook's rows as text, with spaces between the cells."""
+    lines = {row.line: " ".join(filter(None, row.cells)) for row in rows}
+    return "\n".join(lines.get(line, "") for line in range(1, max(lines, default=0) + 1))
+
+
+def _typical(parts: list[Part]) -> Part:
+    """A file whose format all share. One with only a few short lines shows too little to disagree."""
+    telling = [part for part in parts if part.syntax.format != "lines" or len(head_lines(part.text)) > 10]
+    telling = [part for part in telling if part.text.strip()] or parts
+    if any(part.format == "punctuated" for part in telling):
+        telling = [part for part in telling if part.format != "spaced"]
+    usual = Counter(part.kind for part in telling).most_common(1)[0][0]
+    typical = next(part for part in telling if part.kind == usual)
+    for part in parts if typical.format in ("chat", "frank", "table") else telling:
+        if part.format != typical.format or (part.kind != usual and part in telling):
+            raise question(
+                f"{part.name} is not written like {typical.name} (“{FORMATS[part.format]}” against "
+                f"“{FORMATS[typical.format]}”). Leave it out, with a pattern such as *.cha, or set format"
+            )
+    if typical.format == "frank" and len(parts) > 1:
+        raise InputError("each file in Frank's format is a language of its own; make them an experiment's conditions")
+    return typical
+
+
+def _gathered(parts: list[Part]) -> list[Note]:
+    """The files' notes, each once. One that is not true of every file names the first of which it is."""
+    names: dict[Note, list[str]] = {}
+    for part in parts:
+        for note in part.notes:
+            names.setdefault(note, []).append(part.name)
+    notes = [
+        note
+        if len(some) == len(parts)
+        else note._replace(text=f"{some[0]}{' and others' * (len(some) > 1)}: {note.text}")
+        for note, some in names.items()
+    ]
+    if len(notes) > MAX_NOTES:
+        notes[MAX_NOTES:] = [Note(f"There are {counted(len(notes) - MAX_NOTES, 'more note')} on other files.")]
+    if len(parts) > 1:
+        order = f"from {parts[0].name} to {parts[-1].name}"
+        notes.insert(0, Note(f"{len(parts):,} files are heard in turn, {order}, with a pause between them.", "info"))
+    return notes

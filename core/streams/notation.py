@@ -1,43 +1,40 @@
-"""Reads a grammar in NLTK's notation, and refuses one that cannot be sampled."""
+"""Turns a grammar's text into a `Grammar`, and refuses one that cannot be sampled."""
 
 import math
-import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
-from core.errors import InputError
 from core.inputs.attachment import tidy
+from core.outputs.notes import Note
 from core.streams.grammar import Grammar
+from core.streams.productions import Production, fault, read_rules
+from core.wording import listing
 
-MAX_SYMBOLS = 1000
-MAX_RULES = 100_000
 MAX_MEAN_LENGTH = 100
-TOKEN = re.compile(
-    r"""\s*(?:(?P<comment>\#.*)|(?P<arrow>->|→)|(?P<bar>\|)|\[(?P<weight>[^\]]*)\]"""
-    r"""|(?P<word>'[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”)|(?P<symbol>[\w/](?:(?!->)[\w/^<>-])*)|(?P<stray>\S))"""
-)
+START_NAMES = ("root", "start", "top", "s", "sentence")  # the likeliest first
 
 
-@dataclass
-class Production:
-    line: int
-    body: list[tuple[str, str]] = field(default_factory=list)  # ("word" or "symbol", its name)
-    weight: float | None = None
-
-
-def _fault(line: int, cause: str) -> InputError:
-    return InputError(f"line {line}: {cause}", line=line)
+def parse_grammar(text: str) -> Grammar:
+    return read_grammar(text)[0]
 
 
 @lru_cache(8)
-def parse_grammar(text: str) -> Grammar:
-    rules, start = _read(tidy(text))
-    for rule in (rule for alternatives in rules.values() for rule in alternatives):
-        for kind, name in rule.body:
-            if kind == "symbol" and name not in rules:
-                raise _fault(rule.line, f"{name} has no rule. If it is a word, put it in quotes: '{name}'")
+def read_grammar(text: str) -> tuple[Grammar, tuple[Note, ...]]:
+    """The grammar, and notes on how it was read."""
+    rules, start, notes = read_rules(tidy(text))
+    uses = {name: {t.text for rule in rules[name] for t in rule.body if t.kind == "symbol"} for name in rules}
+    first = next(iter(rules))
+    if not start and (start := _start(first, uses, rules[first][0].line)) != first:
+        lost = _unused(first, uses)
+        notes.append(
+            Note(
+                f"Sentences start from {start}, because {listing(lost)} would never be used from the first rule's "
+                f"{first}. A line such as '%start {start}' settles it."
+            )
+        )
+    if lost := _unused(start, uses):
+        notes.append(Note(f"Never used, since sentences start from {start}: {listing(lost)}. %start sets the start."))
     weighted = {name: _normalised(name, alternatives) for name, alternatives in rules.items()}
     symbols, words = {start: 0}, set()
     for name in (reached := [start]):
@@ -54,52 +51,34 @@ def parse_grammar(text: str) -> Grammar:
     )
     weights = tuple(tuple(weight for _, weight in weighted[name]) for name in symbols)
     places = [(name, rules[name][0].line) for name in symbols]
-    return Grammar(tuple(units), bodies, weights, _mean_length(bodies, weights, places))
+    return Grammar(tuple(units), bodies, weights, _mean_length(bodies, weights, places)), tuple(notes)
 
 
-def _read(text: str) -> tuple[dict[str, list[Production]], str]:
-    rules: dict[str, list[Production]] = {}
-    head, start, start_line, count, continued = "", "", 0, 0, False
-    for number, raw in enumerate(text.split("\n"), 1):
-        line = raw.strip().removesuffix("\\")
-        if line.startswith("%start"):
-            start, start_line = line.removeprefix("%start").strip(), number
-            continue
-        tokens = [(m.lastgroup or "", m[m.lastgroup or 0]) for m in TOKEN.finditer(line) if m.lastgroup != "comment"]
-        kinds = [kind for kind, _ in tokens[:2]]
-        if kinds == ["symbol", "arrow"]:
-            head, tokens = tokens[0][1], [("bar", "|"), *tokens[2:]]
-        elif tokens and not (head and (continued or kinds[0] == "bar")):
-            raise _fault(number, "a rule starts with a symbol and an arrow, as in S -> NP VP")
-        continued = raw.rstrip().endswith("\\")
-        for kind, value in tokens:
-            if kind == "bar":
-                rules.setdefault(head, []).append(Production(number))
-                count += 1
-            else:
-                _extend(rules[head][-1], kind, value, number)
-        if len(rules) > MAX_SYMBOLS or count > MAX_RULES:
-            raise _fault(number, f"the limit is {MAX_SYMBOLS:,} symbols and {MAX_RULES:,} alternatives")
-    if not rules:
-        raise InputError("the grammar has no rules; write one, such as S -> 'dogs' 'bark'")
-    if start and start not in rules:
-        raise _fault(start_line, f"the start symbol {start} has no rule")
-    return rules, start or next(iter(rules))
+def _reached(start: str, uses: dict[str, set[str]]) -> set[str]:
+    reached, new = set[str](), {start}
+    while new:
+        reached |= new
+        new = set[str]().union(*(uses[name] for name in new)) - reached
+    return reached
 
 
-def _extend(rule: Production, kind: str, value: str, line: int) -> None:
-    if kind in ("stray", "arrow"):
-        raise _fault(line, f"this {value} is never closed" if value in "'\"[" else f"unexpected {value}")
-    if rule.weight is not None:
-        raise _fault(line, "a weight ends its alternative; is a | missing?")
-    if kind == "weight":
-        if not re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)(e-\d+|e\+?\d\d?)?\s*", value, re.IGNORECASE) or len(value) > 40:
-            raise _fault(line, f"the weight [{value}] is not a number from 0 up")
-        rule.weight = float(value.replace(",", "."))
-    elif kind == "word":
-        rule.body += [(kind, word) for word in value[1:-1].split()]
-    else:
-        rule.body.append((kind, value))
+def _unused(start: str, uses: dict[str, set[str]]) -> list[str]:
+    reached = _reached(start, uses)
+    return [name for name in uses if name not in reached]
+
+
+def _start(first: str, uses: dict[str, set[str]], line: int) -> str:
+    """The first rule's symbol, unless it is only a part of the sentences of another, as when the words come first."""
+    users = {name: {user for user in uses if name in uses[user]} for name in uses}
+    above = _reached(first, users) - _reached(first, uses)
+    spelled = {name.strip("<>").casefold(): name for name in [*_unused(first, uses)[::-1], first]}
+    if named := [spelled[name] for name in START_NAMES if name in spelled]:
+        return named[0]
+    roots = [name for name in uses if name in above and users[name] <= {name}]
+    if above and len(roots) != 1:
+        lost = listing(_unused(first, uses))
+        raise fault(line, f"{lost} would never be used from {first}. Name the start in a line such as '%start S'")
+    return roots[0] if above else first
 
 
 def _normalised(name: str, rules: list[Production]) -> list[tuple[Production, float]]:
@@ -109,7 +88,7 @@ def _normalised(name: str, rules: list[Production]) -> list[tuple[Production, fl
     weights = [rest if rule.weight is None else rule.weight for rule in rules]
     total = math.fsum(weights)
     if not total:
-        raise _fault(rules[0].line, f"every alternative of {name} has weight 0")
+        raise fault(rules[0].line, f"every alternative of {name} has weight 0")
     return [(rule, weight / total) for rule, weight in zip(rules, weights) if weight]
 
 
@@ -131,7 +110,7 @@ def _mean_length(bodies: tuple, weights: tuple, places: list[tuple[str, int]]) -
         right = np.abs(vectors[:, values.real.argmax()])
         values, vectors = np.linalg.eig(begets.T)
         name, line = places[int(np.argmax(right * np.abs(vectors[:, values.real.argmax()])))]
-        raise _fault(line, f"{name} may never end: give its alternatives that do not lead back to {name} more weight")
+        raise fault(line, f"{name} may never end: give its alternatives that do not lead back to {name} more weight")
     if not 0.01 <= lengths[0] <= MAX_MEAN_LENGTH:
-        raise _fault(places[0][1], f"sentences average {lengths[0]:.0f} words; from 1 to {MAX_MEAN_LENGTH} are allowed")
+        raise fault(places[0][1], f"sentences average {lengths[0]:.0f} words; from 1 to {MAX_MEAN_LENGTH} are allowed")
     return float(lengths[0])

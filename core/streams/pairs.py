@@ -5,36 +5,43 @@ from functools import cache
 
 import numpy as np
 
-from core.errors import InputError
+from core.errors import InputError, error_context
 from core.inputs.rows import Row
 from core.outputs.notes import Note
 from core.streams.items import Cutter, Item
 from core.streams.stream import Segments, Stream, Test
-from core.streams.trials import MAX_ALTERNATIVES, fault, listed_trials
+from core.streams.trials import MAX_ALTERNATIVES, check_count, fault, listed_trials
 from core.wording import listing
 from core.work import cancellable
 
 
-def typed_test(rows: list[Row], stream: Stream, alternatives: int = 2, unheard: Sequence[str] = ()) -> Test:
-    """`unheard` are units of the language that the stream lacks; items may be cut into those too."""
+def typed_test(
+    tables: dict[str, list[Row]], stream: Stream, alternatives: int = 2, unheard: Sequence[str] = ()
+) -> Test:
+    """The trials of the named tables, in turn. `unheard` are units of the language that the stream lacks."""
     cutter = Cutter([*stream.labels, *unheard])
-    trials, notes = listed_trials(rows, cutter, alternatives > 2)
     folded = {label.casefold(): label for label in stream.labels}
     cut = cache(cutter.cut)
     items: dict[Item, int] = {}
-    numbered = []
-    for trial in cancellable(trials):
-        try:
-            offered = [cut(item) for item in (trial.word, *trial.foils)]
-            _check(offered, cutter, folded)
-        except InputError as error:
-            raise fault(trial.line, error) from None
-        numbered.append([items.setdefault(item, len(items)) for item in offered])
+    numbered, kinds, notes = [], list[str](), list[Note]()
+    for name, rows in tables.items():
+        with error_context(name):
+            trials, more = listed_trials(rows, cutter, alternatives > 2)
+            check_count(len(kinds) + len(trials))
+            notes += [note for note in more if note not in notes]
+            for trial in cancellable(trials):
+                try:
+                    offered = [cut(item) for item in (trial.word, *trial.foils)]
+                    _check(offered, cutter, folded)
+                except InputError as error:
+                    raise fault(trial.line, error) from None
+                numbered.append([items.setdefault(item, len(items)) for item in offered])
+                kinds.append(trial.kind)
     number = {label: unit for unit, label in enumerate(stream.labels)}
     segments = Segments.of([[number.setdefault(label, len(number)) for label in item] for item in items])
     names, novel, pairs = tuple(map(" ".join, items)), tuple(number)[len(stream.labels) :], padded(numbered)
     notes += _remarks(pairs, names, novel, alternatives)
-    return Test(segments, names, pairs, tuple(trial.kind for trial in trials), novel, tuple(notes))
+    return Test(segments, names, pairs, tuple(kinds), novel, tuple(notes))
 
 
 def padded(trials: list[list[int]]) -> np.ndarray:

@@ -6,13 +6,18 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from core.errors import error_context
+from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment
+from core.outputs.notes import Note
 from core.settings import setting
+from core.streams.encoding import encoding_notes, encoding_setting
 from core.streams.grammar import Grammar
 from core.streams.material import Generated, Material
-from core.streams.notation import parse_grammar
+from core.streams.notation import read_grammar
+from core.streams.productions import is_grammar
 from core.streams.stream import check_length
+
+GRAMMAR_FILES = (".pcfg", ".cfg", ".gr")
 
 
 class Sentences(Generated):
@@ -31,12 +36,15 @@ class Sentences(Generated):
         """The grammar in NLTK's notation."""
 
     def parsed(self) -> Grammar:
-        return parse_grammar(self.notation())
+        return self._read()[0]
+
+    def _read(self) -> tuple[Grammar, tuple[Note, ...]]:
+        return read_grammar(self.notation())
 
     def make(self, key: np.uint64) -> Material:
-        grammar = self.parsed()
+        grammar, notes = self._read()
         check_length(int(self.sentences * grammar.mean_length))
-        return Material(grammar.sample(key, self.sentences), grammar=grammar)
+        return Material(grammar.sample(key, self.sentences), grammar=grammar, notes=notes)
 
 
 class Clauses(Sentences):
@@ -70,6 +78,7 @@ class Rules(Sentences):
 
     rules: str | None = None
     grammar: Attachment | None = None
+    encoding: str = encoding_setting()
 
     @model_validator(mode="after")
     def _one_grammar(self) -> Self:
@@ -77,10 +86,23 @@ class Rules(Sentences):
             raise ValueError("give either 'grammar' or 'rules'")
         return self
 
-    def notation(self) -> str:
-        return self.grammar.text() if self.grammar else self.rules or ""
+    def unused(self) -> dict[str, str]:
+        return {} if self.grammar else {"encoding": "the rules are not in a file"}
 
-    def parsed(self) -> Grammar:
+    def notation(self) -> str:
+        return self.grammar.text(self.encoding) if self.grammar else self.rules or ""
+
+    def _read(self) -> tuple[Grammar, tuple[Note, ...]]:
         text = self.notation()
         with error_context(self.grammar.name if self.grammar else "rules"):
-            return parse_grammar(text)
+            grammar, notes = read_grammar(text)
+        return grammar, notes + encoding_notes(self.grammar, self.encoding)
+
+
+def holds_grammar(file: Attachment, encoding: str = "") -> bool:
+    """Whether the file has rules instead of a stream, by its name or its contents."""
+    first = file.parts[0]
+    try:
+        return first.name.lower().endswith(GRAMMAR_FILES) or is_grammar(first.text(encoding))
+    except InputError:
+        return False

@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import model_validator
 
 from core.errors import InputError, error_context
-from core.inputs.attachment import Attachment, tidy
+from core.inputs.attachment import Attachment
 from core.inputs.rows import file_rows, text_rows
 from core.outputs.notes import Note
 from core.settings import Settings, setting
+from core.streams.encoding import encoding_notes, encoding_setting, typed_text
 from core.streams.material import Lexicon, Material
 from core.streams.pairs import padded, typed_test
 from core.streams.stream import Segment, Segments, Test
@@ -48,6 +49,7 @@ class TestSettings(Settings):
         MAX_ALTERNATIVES,
         slider=(2, 6),
     )
+    encoding: str = encoding_setting()
 
     @model_validator(mode="after")
     def _one_list(self) -> Self:
@@ -60,9 +62,10 @@ class TestSettings(Settings):
         return bool(self.file or self.pairs.strip())
 
     def unused(self) -> dict[str, str]:
+        unused = {} if self.file else {"encoding": "the pairs are not in a file"}
         if self.typed:
-            return dict.fromkeys(["foils", "pairing", "trials"], "the pairs are listed")
-        return {} if self.pairing == "random" else {"trials": "the pairs are not drawn"}
+            return unused | dict.fromkeys(["foils", "pairing", "trials"], "the pairs are listed")
+        return unused | ({} if self.pairing == "random" else {"trials": "the pairs are not drawn"})
 
     def added_to(self, material: Material, key: np.uint64) -> Material:
         """The material with this test. If its words give no test at all, its own notes say so."""
@@ -76,11 +79,13 @@ class TestSettings(Settings):
             return self._designed(material, material.lexicon, key) if material.lexicon else material.test
         if material.lexicon and material.lexicon.generated:
             raise InputError("listed pairs need typed words, because every generated language has other words")
-        rows = file_rows(self.file) if self.file else None
-        unheard = material.test.novel if material.test else ()
-        with error_context(self.file.name if self.file else "pairs"):
-            rows = text_rows(tidy(self.pairs)) if rows is None else rows
-            return typed_test(rows, material.stream, self.alternatives, unheard)
+        if self.file:
+            tables = {part.name: file_rows(part, encoding=self.encoding) for part in self.file.parts}
+        else:
+            with error_context("pairs"):
+                tables = {"pairs": text_rows(typed_text(self.pairs))}
+        test = typed_test(tables, material.stream, self.alternatives, material.test.novel if material.test else ())
+        return replace(test, notes=test.notes + encoding_notes(self.file, self.encoding))
 
     def _foil(self, words: tuple[Segment, ...], before: int, after: int) -> Segment:
         if self.foils == "part-word":

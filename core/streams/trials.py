@@ -43,6 +43,7 @@ class Layout:
     kind: int | None = None
     answer: int | None = None
     names: dict[int, str] = field(default_factory=dict)  # the columns' headings
+    together: bool = False  # whether the foils of a row are offered in one trial
 
     def name(self, column: int) -> str:
         return self.names.get(column) or f"column {column + 1}"
@@ -63,14 +64,15 @@ def listed_trials(rows: list[Row], cutter: Cutter, together: bool = False) -> tu
         if layout := _by_headings(row):
             rows = [later for later in rows[at + 1 :] if later.cells != row.cells]
             break
-    _check_count(len(rows))
+    check_count(len(rows))
     layout = layout or _by_contents(rows, cutter)
-    trials = [trial for row in rows for trial in _trials(row, layout, cutter, together)]
-    _check_count(len(trials))
-    return trials, _column_notes(rows, layout, together)
+    layout.together |= together
+    trials = [trial for row in rows for trial in _trials(row, layout, cutter)]
+    check_count(len(trials))
+    return trials, _column_notes(rows, layout)
 
 
-def _check_count(count: int) -> None:
+def check_count(count: int) -> None:
     if not 0 < count <= MAX_PAIRS:
         raise InputError(f"a test has from 1 to {MAX_PAIRS:,} pairs, not {count:,}")
 
@@ -83,7 +85,7 @@ def _by_headings(row: Row) -> Layout | None:
         # Beside `word` and `foil`, `word_file` and `foil_file` name the same items again.
         plain = {i for i in names if not re.search(MEDIUM, heading(names[i]))}
         words, foils = ([i for i in found[role] if i in plain] or found[role] for role in ("word", "foil"))
-        return Layout([words[0], *foils], kind, names=names)
+        return Layout([words[0], *foils], kind, names=names, together=len(found["offered"]) > 2)
     if len(found["offered"]) < 2:
         return None
     if not found["answer"]:
@@ -152,7 +154,7 @@ def _position(row: Row, layout: Layout) -> int:
     raise fault(row.line, f"{layout.name(layout.answer)} must give the word, or its position from 1, not '{answer}'")
 
 
-def _trials(row: Row, layout: Layout, cutter: Cutter, together: bool) -> list[Trial]:
+def _trials(row: Row, layout: Layout, cutter: Cutter) -> list[Trial]:
     word = layout.items[_position(row, layout)]
     foils = {
         i: cell for i in layout.items if i != word and (cell := joined_items(row.cell(i), cutter.known)) and cell[0]
@@ -162,7 +164,7 @@ def _trials(row: Row, layout: Layout, cutter: Cutter, together: bool) -> list[Tr
     if len(joined_items(row.cell(word), cutter.known)) != 1:
         raise fault(row.line, "a trial has one word; only foils can be joined by +")
     by_column = len(layout.items) > 2 and layout.answer is None
-    groups = [[i] for i in foils] if by_column and not together else [list(foils)]
+    groups = [[i] for i in foils] if by_column and not layout.together else [list(foils)]
     trials = []
     for group in groups:
         kind = row.cell(layout.kind) or (" + ".join(map(layout.name, group)) if by_column else "foil")
@@ -170,7 +172,7 @@ def _trials(row: Row, layout: Layout, cutter: Cutter, together: bool) -> list[Tr
     return trials
 
 
-def _column_notes(rows: list[Row], layout: Layout, together: bool) -> list[Note]:
+def _column_notes(rows: list[Row], layout: Layout) -> list[Note]:
     notes: list[Note] = []
     guessed: Severity = "info" if layout.names else "warning"
     if layout.answer is not None:
@@ -178,7 +180,8 @@ def _column_notes(rows: list[Row], layout: Layout, together: bool) -> list[Note]
     elif len(layout.items) > 2:
         foils = listing([layout.name(i) for i in layout.items[1:]])
         apart = f"each makes its own pair. To offer them in one trial, set alternatives to {len(layout.items)}"
-        notes.append(Note(f"Foils are in {foils}; {'they are offered in one trial' if together else apart}.", guessed))
+        offered = "they are offered in one trial" if layout.together else apart
+        notes.append(Note(f"Foils are in {foils}; {offered}.", guessed))
     filled = {i for row in rows for i, cell in enumerate(row.cells) if cell}
     if left := sorted(filled - {*layout.items, layout.kind, layout.answer}):
         notes.append(Note(f"Not used in the test: {listing([layout.name(i) for i in left])}.", "info"))

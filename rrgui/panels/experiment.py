@@ -11,8 +11,9 @@ from core.settings import Spec, specs
 from core.streams.corpus import Corpus
 from core.study.experiment import Experiment, written
 from core.study.study import Study
-from rrgui.panels.fields import Line, typed_number
+from rrgui.panels.fields import Line
 from rrgui.panels.form import rows
+from rrgui.panels.numbers import typed_numbers
 from rrgui.state.session import Session
 from rrgui.widgets.controls import Dropdown, Message, button, tip
 from rrgui.widgets.dialogs import ask_files
@@ -22,7 +23,8 @@ from rrgui.widgets.layout import box, row
 def variables(study: Study) -> dict[str, Spec]:
     """The settings that an experiment can vary, by the name that it gives them."""
     stream, test = (
-        {k: s for k, s in specs(type(part)).items() if k not in part.unused()} for part in (study.stream, study.test)
+        {k: s for k, s in specs(type(part)).items() if k not in {*part.unused(), "encoding"}}
+        for part in (study.stream, study.test)
     )
     return stream | {f"test.{key}": spec for key, spec in test.items()}
 
@@ -37,10 +39,10 @@ def _values(text: str, spec: Spec) -> list[Any]:
         lists = [part for part in text.split(";") if part.strip()]
         if get_args(spec.type)[0] is str:
             return [[word.strip() for word in part.split(",")] for part in lists]
-        return [[typed_number(number, True) for number in part.replace(",", " ").split()] for part in lists]
-    parts = _parts(text)
+        return [typed_numbers(part, True) for part in lists]
     if spec.scale:
-        return [typed_number(number, spec.type is int) for part in parts for number in part.split()]
+        return typed_numbers(text, spec.type is int, spec.limits)
+    parts = _parts(text)
     return [{"true": True, "false": False}.get(part.lower(), part) if spec.type is bool else part for part in parts]
 
 

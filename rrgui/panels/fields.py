@@ -1,6 +1,5 @@
 """An editor for each type of setting. All have `show_value`, and call back with what the user enters."""
 
-import re
 from collections.abc import Callable
 from typing import Any, get_args, get_origin
 
@@ -8,7 +7,10 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider, QWidget
 
+from core.errors import InputError
 from core.settings import Spec
+from rrgui.panels.numbers import typed_number as typed_number
+from rrgui.panels.numbers import typed_numbers
 from rrgui.widgets.controls import Dropdown, Tick
 from rrgui.widgets.layout import configured, row
 from rrgui.widgets.theme import RIGHT
@@ -16,13 +18,17 @@ from rrgui.widgets.theme import RIGHT
 Enter = Callable[[Any], object]
 
 
-def typed_number(text: str, whole: bool) -> Any:
-    """10,000 or 0,5 as a number. What is not one stays text, for the setting's own check to refuse by name."""
-    bare = re.sub(r"[\s,_](?=\d{3}(?!\d))", "", text) if whole else text.replace(",", ".")
-    try:
-        return int(bare) if whole else float(bare.replace("−", "-"))
-    except ValueError:
-        return text
+def _reading(read: Callable[[str], Any], enter: Enter) -> Enter:
+    """Enters what `read` makes of the text, or the InputError that says why it cannot."""
+
+    def entered(text: str) -> None:
+        try:
+            value = read(text)
+        except InputError as error:
+            value = error
+        enter(value)
+
+    return entered
 
 
 class Line(QLineEdit):
@@ -70,7 +76,7 @@ class Number(QWidget):
         self.slider.setSingleStep(max(notches // 100, 1))
         self.slider.setPageStep(max(notches // 10, 1))
         self.slider.valueChanged.connect(lambda notch: enter(scale.value(notch / notches, 3)))
-        self.number = Line(spec.title, lambda text: enter(typed_number(text, scale.whole)))
+        self.number = Line(spec.title, _reading(lambda text: typed_number(text, scale.whole, spec.limits), enter))
         self.number.setAlignment(RIGHT)
         self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000123") + 10)
         self.setLayout(row((self.slider, 1), self.number))
@@ -149,4 +155,4 @@ def editor(spec: Spec, enter: Enter) -> Any:
         return Line(spec.title, enter)
     if get_args(spec.type)[0] is str:
         return Lines(spec.title, enter, 4, "Empty: they are generated")
-    return Line(spec.title, lambda text: enter(text.replace(",", " ").split()))
+    return Line(spec.title, _reading(lambda text: typed_numbers(text, True), enter))

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QTextEdit
 from core.errors import InputError
 from core.inputs.attachment import Attachment
 from core.outputs.figure import VERMILION
-from core.settings import specs
-from core.streams.corpus import Corpus
+from core.outputs.notes import Note
+from core.streams.corpus import FORMATS, Corpus
 from core.streams.design import SOURCES
+from core.streams.doubts import LINES_AS_UNITS, WORDS_AS_UNITS
 from core.streams.material import Source
-from core.streams.sentences import Rules, Sentences
+from core.streams.sentences import Rules, Sentences, holds_grammar
 from core.study.editing import with_stream
 from core.study.study import Study
 from core.wording import counted
@@ -26,9 +27,17 @@ from rrgui.panels.preview import StreamPreview
 from rrgui.state.session import Session
 from rrgui.widgets.controls import Dropdown, Message, button
 from rrgui.widgets.layout import box, row
+from rrgui.widgets.notes import NoteList
 from rrgui.widgets.theme import colour
 
-GRAMMARS = (".pcfg", ".cfg")
+# Controls that few files need, with the formats that do. Each is also shown if it is set, or a message mentions it.
+OCCASIONAL = {
+    "separator": "separated",
+    "column": "table",
+    "sentence_column": "table",
+    "speakers": "chat",
+    "encoding": None,
+}
 EDITABLE = 300_000  # characters; a text box is too slow for more
 EXAMPLE = "pa bi ku ti bu do go la tu\nti bu do pa bi ku\ngo la tu pa bi ku ti bu do\n"
 
@@ -42,12 +51,19 @@ class StreamPanel(FilePanel):
         self.earlier: dict[type[Source], Source] = {}  # so that a look at another kind loses nothing
         self.kind = Dropdown("Kind of stream", lambda kind: session.attempt(lambda: self.use(self._of_kind(kind))))
         self.preview, self.counts, self.trouble = StreamPreview(), Message(), Message()
+        self.notes = NoteList(6)
+        self.characters = button(
+            "Take characters as the units",
+            "Each character becomes a unit, and spaces mark the words to be found.",
+            lambda: session.attempt(lambda: session.edit_part("stream", "format", "characters")),
+        )
         self.text = TextBox("Grammar or text", self._typed, 9)
         top = row(
             (self.kind, 1),
             button("Open…", "Opens a stream or a grammar. You can also drop one on the window.", self.ask),
         )
-        self.hold(box(top, self.preview, self.counts, self.trouble, self.text, self.forms, None, spacing=4))
+        understood = (self.preview, self.counts, self.trouble, self.notes, self.characters)
+        self.hold(box(top, *understood, self.text, self.forms, None, spacing=4))
         session.document.opened.connect(self.earlier.clear)
         session.results_changed.connect(self._show_trouble)
 
@@ -69,10 +85,16 @@ class StreamPanel(FilePanel):
 
     @staticmethod
     def read(file: Attachment, study: Study) -> Source:
-        if re.search(r"^\s*\w+\s*->", file.text()[:2000], re.MULTILINE) or file.name.lower().endswith(GRAMMARS):
+        """A file is kept in spite of a fault that a setting can mend, so that the user can then set it."""
+        if holds_grammar(file):
             return Rules(grammar=file)  # its mistakes are then marked in the editor
         source = Corpus(file=file)
-        source.make(np.uint64(0))
+        if source.understood_as == "auto":
+            try:
+                source.make(np.uint64(0))
+            except InputError as error:
+                if error.section != "stream" and "encoding" not in str(error):
+                    raise
         return source
 
     def _typed(self, text: str) -> None:
@@ -88,7 +110,10 @@ class StreamPanel(FilePanel):
         self.kind.offer({other: other.title for other in SOURCES}, kind)
         ineffective = source.ineffective(preview.material) if preview and preview.design.source == source else {}
         ineffective |= self.session.watched.model.ignores if len({type(model) for model in study.models}) == 1 else {}
-        self.forms.show_values(source, ineffective | self.overridden("stream"))
+        notes = preview.material.notes if preview else ()
+        self.notes.show_notes(Note(_as_labelled(note.text), note.severity) for note in notes)
+        self.characters.setVisible(WORDS_AS_UNITS in notes or LINES_AS_UNITS in notes)
+        self.forms.show_values(source, ineffective | self.overridden("stream"), self._needless(source, notes))
         text = _editable(source)
         self.text.setVisible(text is not None)
         if text is not None:
@@ -97,21 +122,37 @@ class StreamPanel(FilePanel):
         self.counts.say(self._summary())
         self._show_trouble()
 
+    def _needless(self, source: Source, notes: tuple[Note, ...]) -> list[str]:
+        """The occasional controls that this stream has no use for."""
+        preview = self.session.preview
+        formats = {
+            getattr(source, "format", ""),
+            preview.understanding.format if preview and preview.understanding else "",
+        }
+        said = " ".join(map(str, [self.problem("stream"), *notes]))
+        return [
+            key
+            for key, format in OCCASIONAL.items()
+            if not (format in formats or key in said or source.entries().get(key))
+        ]
+
     def _summary(self) -> str:
         if not (preview := self.session.preview):
             return ""
         source, counts = preview.design.source, preview.counts
         names = {"units": "unit", "unit_types": "unit type", "words": "word", "sentences": "sentence"}
         summary = ", ".join(counted(n, name) for key, name in names.items() if (n := counts[key]))
-        if isinstance(source, Corpus):
-            format = specs(Corpus)["format"].choices[source.understood_as]
-            return f"{source.file.name if source.file else 'The text'}, read as “{format}”: {summary}"
+        if isinstance(source, Corpus) and (found := preview.understanding):
+            name = (source.file.name if source.file else "The text") + (
+                f" ({found.encoding})" if found.encoding else ""
+            )
+            return f"{name}, read as “{FORMATS[found.format]}”: {summary}"
         condition = self.session.watched.condition.caption
         return f"{summary} ({condition})" if condition else summary
 
     def _show_trouble(self) -> None:
         error, marked = self.problem("stream"), []
-        self.trouble.say(error, bad=True)
+        self.trouble.say(_as_labelled(str(error)), bad=True)
         if isinstance(error, InputError) and error.line:
             line = QTextEdit.ExtraSelection()
             line.cursor = QTextCursor(self.text.document().findBlockByNumber(error.line - 1))
@@ -119,6 +160,13 @@ class StreamPanel(FilePanel):
             line.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
             marked.append(line)
         self.text.setExtraSelections(marked)
+
+
+def _as_labelled(message: str) -> str:
+    """The message with the formats that it suggests named as in the list of formats."""
+    before, advice, after = message.partition("format to")
+    labelled = re.sub(rf"(?:^|(?<=\bto)|(?<=\bor)) ({'|'.join(FORMATS)})\b", lambda key: f" “{FORMATS[key[1]]}”", after)
+    return before + advice + labelled
 
 
 def _editable(source: Source) -> str | None:

@@ -18,6 +18,7 @@ from rrgui.state.session import Session
 from rrgui.views.table import TableView
 from rrgui.widgets.controls import Message, button
 from rrgui.widgets.layout import box, row
+from rrgui.widgets.notes import NoteList
 
 HINT = "Your own pairs, one a line:\nword, foil, kind of foil"
 
@@ -30,23 +31,27 @@ class TestingPanel(FilePanel):
         super().__init__(session)
         self.form = Form(TestSettings, partial(session.edit_part, "test"))
         self.pairs = TextBox("Test pairs", self._typed, 4, HINT)
-        self.summary, self.trouble, self.remarks = Message(), Message(), Message()
+        self.summary, self.trouble, self.notes = Message(), Message(), NoteList()
         self.audit = TableView("Design audit", session.workers.new())
         self.audit.setMinimumHeight(150)
         self._audited: object = None
         self._lister = session.workers.new()
-        self._listed: Attachment | None = None
+        self._listed: tuple[Attachment | None, str] = (None, "")  # the file in the box, and its encoding
         opening = button("Open pairs…", "Reads a table of words, foils and, if you like, kinds of foil.", self.ask)
         summary = row((self.summary, 100), None, opening)
-        self.hold(box(self.form, self.pairs, summary, self.trouble, self.remarks, (self.audit, 100), None))
+        self.hold(box(self.form, self.pairs, summary, self.trouble, self.notes, (self.audit, 100), None))
 
     @staticmethod
     def read(file: Attachment, study: Study) -> Attachment:
-        _as_typed(file)
+        try:
+            _as_typed(file, "")
+        except InputError as error:
+            if "encoding" not in str(error):  # which can be set once the file is in the study
+                raise
         return file
 
     def use(self, file: Attachment) -> None:
-        self.session.edit(test=self.session.study.test.replace(pairs="", file=file))
+        self.session.edit(test=self.session.study.test.replace(pairs="", file=file, encoding=""))
 
     def _typed(self, pairs: str) -> None:
         """Once a file's pairs are edited here, the study holds them itself."""
@@ -54,43 +59,55 @@ class TestingPanel(FilePanel):
         self.session.attempt(lambda: self.session.edit("pairs", test=test.replace(pairs=pairs, file=None)))
 
     def _list(self, test: TestSettings) -> None:
-        listed, self._listed = self._listed, test.file
+        listed, self._listed = self._listed, (test.file, test.encoding)
+        self.pairs.setReadOnly(bool(test.file and len(test.file.parts) > 1))
         if not (file := test.file):
             self._lister.abandon()
             self.pairs.show_value(test.pairs)
-        elif file != listed:
-            self._lister.submit(lambda _: _as_typed(file), self.pairs.show_value, lambda _: self.pairs.show_value(""))
+        elif self._listed != listed:
+            self._lister.submit(
+                lambda _: _as_typed(file, test.encoding), self.pairs.show_value, lambda _: self.pairs.show_value("")
+            )
 
     def catch_up(self) -> None:
         study, preview = self.session.study, self.session.preview
-        self.form.show_values(study.test, self.overridden("test"))
-        self.form.setVisible(bool(preview and preview.material.lexicon and not preview.design.testing.typed))
+        test = preview.material.test if preview and not preview.problem else None
+        notes = [*test.notes, *preview.remarks] if preview and test else []
+        designed = bool(preview and preview.material.lexicon and not preview.design.testing.typed)
+        said = " ".join(map(str, [self.problem("test"), *notes]))
+        wanted = {key for key in ("alternatives", "encoding") if key in said or getattr(study.test, key) not in (2, "")}
+        self.form.show_values(
+            study.test, self.overridden("test"), () if designed else self.form.editors.keys() - wanted
+        )
+        self.form.setVisible(designed or bool(wanted))
         self._list(study.test)
         self.trouble.say(self.problem("test"), bad=True)
-        self.remarks.say(" ".join(preview.remarks) if preview else "")
+        self.notes.show_notes(notes)
         self.audit.setVisible(bool(preview and preview.audit))
         if preview and preview is not self._audited:
             self._audited = preview
             self.audit.show_table(lambda: preview.audit)
         if not preview or preview.problem:
             self.summary.say()
-        elif test := preview.material.test:
-            testing = preview.design.testing
+        elif test:
+            testing, most = preview.design.testing, test.pairs.shape[1]
+            size = f" of {'up to ' * bool(test.pairs.min() < 0)}{most} items" if most > 2 else ""
             origin = ", set by the condition" if testing.pairs != study.test.pairs else ""
-            self.summary.say(
-                counted(len(test.pairs), "pair") + (f" from {testing.file.name}" if testing.file else origin)
-            )
+            if testing.file:
+                origin = f" from {testing.file.name}" + (f" ({preview.encoding})" if preview.encoding else "")
+            self.summary.say(counted(len(test.pairs), "trial" if size else "pair") + size + origin)
         elif preview.material.lexicon:
             self.summary.say("These words give no foils. Are there spaces between their syllables?", bad=True)
         else:
             self.summary.say("No test yet. The chunking learner needs none.")
 
 
-def _as_typed(file: Attachment) -> str:
-    """Text for the box, in which a slip is easy to mend, with each row on the line that it has in the file."""
-    rows = {row.line: row.cells for row in file_rows(file)}
-    if not 0 < len(rows) <= MAX_PAIRS + 20:
-        raise InputError(f"{file.name}: a test has from 1 to {MAX_PAIRS:,} pairs, not {len(rows):,}")
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows.get(line, ()) for line in range(1, max(rows) + 1))
+def _as_typed(file: Attachment, encoding: str) -> str:
+    """Text for the box, in which a slip is easy to mend, with each row on the line that it has in its file."""
+    text, total = io.StringIO(), 0
+    for part in file.parts:
+        rows = {row.line: row.cells for row in file_rows(part, encoding=encoding)}
+        if not rows or (total := total + len(rows) - 1) > MAX_PAIRS + 20:
+            raise InputError(f"{part.name}: a test has from 1 to {MAX_PAIRS:,} pairs, not {total:,}")
+        csv.writer(text, lineterminator="\n").writerows(rows.get(line, ()) for line in range(1, max(rows) + 1))
     return text.getvalue()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from core.streams.notation import parse_grammar
-from core.streams.sentences import Clauses
+from core.streams.sentences import Clauses, Rules
 from tests.helpers import KEY, sentences_of
 
 
@@ -91,3 +91,62 @@ def test_any_grammar_is_refused_or_accepts_its_own_sentences(first, second):
         for words in np.split(stream.units, stream.sentence_starts[1:])
         if len(words) < 25
     )
+
+
+RULES = [("S", "N V", 1), ("N", "cat", 3), ("N", "dog", 1), ("V", "runs", 2)]
+LAYOUTS = [
+    "{0} -> {1} [{2}]",
+    "{0} -> [{2}] {1}",
+    "{2} {0} --> {1}",
+    "{0} → {1} {2}",
+    "{0} => {1} ({2})",
+    "{0} ::= {2} {1}",
+]
+
+
+@given(
+    st.permutations(RULES),
+    st.sampled_from([*LAYOUTS, "[{2}] {0} -> {1}", "{0} -> {1} : {2}", "{2}\t{0}\t{1}", "{0} {1} {2}  # a remark"]),
+    st.sampled_from(["{}", "'{}'", '"{}"']),
+    st.sampled_from([1, 0.25]),
+    st.sampled_from(["", "# weight -> symbol\n", "% start S\n"]),
+)
+def test_a_grammar_with_any_habits_is_the_same_grammar(rules, layout, quote, scale, title):
+    lines = [layout.format(head, body if head == "S" else quote.format(body), scale * n) for head, body, n in rules]
+    assert shares(title + "\n".join(lines), 1500) == pytest.approx({"cat runs": 0.75, "dog runs": 0.25}, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences", "note"),
+    [
+        ("N -> 'cat'\nV -> 'runs'\nS -> N V", {"cat runs"}, "start from S, because V, S would never be used"),
+        ("N -> 'cat'\nX -> N N", {"cat cat"}, "start from X"),
+        ("%start N\nN -> 'cat'\nS -> N N", {"cat"}, "Never used, since sentences start from N: S"),
+        ("S -> 'a'\nQ -> 'did' S", {"a"}, "Never used, since sentences start from S: Q"),
+        ("S -> 'New York' 'sleeps'", {"New_York sleeps"}, "one word, as in NLTK: New_York"),
+        ("1 ROOT S .\n1 S I don't", {"I don't ."}, "taken as words: I, ., don't"),
+        ("<s> ::= <n> runs | ε go\n<n> ::= Kim", {"Kim runs", "go"}, "taken as words: Kim, go, runs"),
+        ("S -> T 1\n1 -> P | X", {"T P", "T X"}, "taken as words: P, T, X"),
+        ("S -> D D\nD -> 1 | 2", {"1 1", "1 2", "2 1", "2 2"}, "taken as words: 1, 2"),
+    ],
+)
+def test_what_was_assumed_is_said(text, sentences, note):
+    assert shares(text, 200).keys() == sentences
+    assert note in " ".join(map(str, Rules(rules=text).make(KEY).notes))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("N -> 'a'\nX -> N\nY -> N N", "line 1: X, Y would never be used from N. .*%start"),
+        ("S -> N V\nN -> cat | dog", "line 1: V has no rule"),
+        ("S -> Nuon runs\nNoun -> cat", "line 1: Nuon has no rule"),
+        ("S -> 'the' dog 'runs'", "line 1: dog has no rule"),
+        ("0.5 S -> a | b", "cannot be shared"),
+        ("S -> a 0.5 b", "0.5 may be a weight or a word"),
+        ("1 S a\nS b", "line 2: a rule starts with"),
+    ],
+)
+def test_unclear_grammars_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_grammar(text)

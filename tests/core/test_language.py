@@ -131,4 +131,4 @@ def test_the_audit_by_hand():
     assert table["forward_tp"] == pytest.approx([1, 1 / 3, 0, 0])
     assert table["backward_tp"] == pytest.approx([1, 1 / 2, 0, 0])
     assert table["flag"].tolist() == ["", "", "only across pauses", "unknown: zz"]
-    assert "a zz" in remarks[0] and "not equally frequent" in remarks[1]
+    assert "not equally frequent: on average 3.0 against 0.3" in remarks[0].text

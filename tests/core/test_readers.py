@@ -72,7 +72,7 @@ def test_encodings_and_line_ends(tmp_path, encoding, ending):
     ("data", "message"),
     [
         (b"", "no units"),
-        (b"position,unit\n1,pa\n2,bi", "a table"),
+        (b"n,a,b\n1,pa,x\n2,bi,y", "a table"),
         (b"{\\rtf1 pa bi}", "not a text file"),
         (b" \n\n", "no units"),
         (b"PK\3\4\0\0\1", "not a text file"),

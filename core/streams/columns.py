@@ -1,0 +1,197 @@
+"""A stream that is one column of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from core.errors import InputError
+from core.inputs.rows import Row, heading, text_rows
+from core.outputs.notes import Note
+from core.streams.formats import Syntax
+from core.streams.items import without_extension
+from core.streams.recognition import head_lines, question
+from core.wording import counted, listing, suggestion
+from core.work import cancellable
+
+NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", re.IGNORECASE)
+DELIMITER = re.compile(r"[\t,;|]")
+# The headings of a column of units, surest first.
+UNITS = [
+    re.compile(rf"(?:{names})s?(?:name|file|label|id|code)?")
+    for names in (
+        "unit|syllable|syll|syl",
+        "phone|phoneme|tone|shape",
+        "sound|audio|stimulus|stimuli|stim|item|token|stream|gloss|text|label",
+        "utterance|sentence|word",
+    )
+]
+SENTENCES = re.compile(r"(?:sentence|utterance|sent|utt)(?:id|number|num|no|nr|index)?")
+PAUSES = re.compile("pause(?:after)?")
+WORDS = re.compile(r"word(?:id|number|num|no|nr|index)?")
+
+
+class Column(NamedTuple):
+    """A column of a table, as text."""
+
+    text: str  # a line for each of the table's lines, or wordseg's tags
+    syntax: Syntax | None  # unless it has still to be recognised
+    names: tuple[str, ...]  # of all the columns
+    notes: list[Note]
+
+
+def table_rows(text: str) -> list[Row]:
+    """The rows of delimited text, or of columns that are only aligned with spaces, as R and Praat write them."""
+    lines = list(head_lines(text).values())[:50]
+    widths = Counter(len(line.split()) for line in lines)
+    if 2 * sum(bool(DELIMITER.search(line)) for line in lines) > len(lines) or len(widths) > 3:
+        return text_rows(text)
+    if not any(NUMBER.fullmatch(cell.strip('"')) for cell in " ".join(lines[-1:]).split()) and 1 in widths:
+        return text_rows(text)  # one column, whose cells may hold sentences
+    split = (Row(at, tuple(cell.strip('"') for cell in line.split())) for at, line in enumerate(text.split("\n"), 1))
+    return [row for row in cancellable(split) if row.cells]
+
+
+def is_table(text: str) -> bool:
+    """Whether the text has columns of different things, instead of several units on each line."""
+    head = "\n".join(list(head_lines(text).values())[:200])
+    if not re.search(r"[\t,;|\d]", head) or re.search(";eword|;esyll", head) or head[0] in "[{(":
+        return False
+    try:
+        return has_columns(table_rows(head), bool(DELIMITER.search(head.rpartition("\n")[2])))
+    except InputError:
+        return False
+
+
+def has_columns(rows: list[Row], delimited: bool = True) -> bool:
+    header, body = _split(rows[:200])
+    if not body or max(row.filled for row in body) < 2:
+        return False
+    if header:
+        return True
+    if len(body) < 3 or sum(len(row.cells) == len(body[-1].cells) for row in body) < 0.9 * len(body):
+        return False
+    columns = [[row.cell(i) for row in body if row.cell(i)] for i in range(len(body[-1].cells))]
+    numeric = [cells for cells in columns if cells and _numbers(cells)]
+    counting = [cells for cells in numeric if _rising(cells, strictly=True)]
+    if len(numeric) == len([cells for cells in columns if cells]):
+        return bool(counting) and len(body) >= 8
+    return bool(counting or (delimited and numeric) or any("." in "".join(cells) for cells in numeric))
+
+
+def _numbers(cells: list[str]) -> bool:
+    return all(map(NUMBER.fullmatch, cells))
+
+
+def _rising(cells: list[str], strictly: bool = False) -> bool:
+    values = [float(cell.replace(",", ".")) for cell in cells]
+    return all(a < b if strictly else a <= b for a, b in pairwise(values))
+
+
+def _split(rows: list[Row], wanted: str = "") -> tuple[Row | None, list[Row]]:
+    """The header, if there is one, and the rows of data. Titles above them are dropped."""
+    if not rows:
+        return None, rows
+    width = Counter(len(row.cells) for row in rows[199::-1]).most_common(1)[0][0]
+    full = (at for at, row in enumerate(rows[:10]) if len(row.cells) >= width and (width == 1 or any(row.cells[1:])))
+    first = next(full, 0)
+    if _is_header(rows[first], rows[first + 1 : 200], wanted):
+        return rows[first], rows[first + 1 :]
+    if first and len((above := rows[first - 1]).cells) == width - 1:  # R gives its row names no heading
+        header = Row(above.line, ("", *above.cells))
+        if _is_header(header, rows[first:200], wanted):
+            return header, rows[first:]
+    return None, rows[first:]
+
+
+def _is_header(row: Row, body: list[Row], wanted: str) -> bool:
+    names = [cell for cell in row.cells if cell]
+    if wanted and not wanted.isdecimal() and heading(wanted) in map(heading, names):
+        return True
+    body = [later for later in body if later.cells != row.cells]
+    if not body or sum(len(later.cells) == len(row.cells) for later in body) < 0.9 * len(body):
+        return False
+    numeric = [_numbers([later.cell(i) for later in body if later.cell(i)] or [""]) for i in range(len(row.cells))]
+    if not row.cells[0] and [later.cell(0) for later in body[:2]] in (["0", "1"], ["1", "2"]):  # as R and pandas count
+        return True
+    if any(map(NUMBER.fullmatch, names)) or not {cell for later in body for cell in later.cells}.isdisjoint(names):
+        return False
+    known = any(pattern.fullmatch(heading(name)) for pattern in UNITS for name in names)
+    return known or (len(body) > 1 and any(numeric))
+
+
+def read_column(rows: list[Row], column: str, sentence_column: str) -> Column:
+    """The units are in `column`, and a sentence ends where `sentence_column` changes. Either may be left empty."""
+    header, body = _split(rows, column)
+    if header:
+        body = [row for row in body if row.cells != header.cells]
+    width = max((len(row.cells) for row in body[:200]), default=0)
+    names = tuple((header.cell(i) if header else "") or str(i + 1) for i in range(width))
+    units = _named(column, names, "column") if column else _unit_column(body[:2000], names)
+    filled = [row for row in cancellable(body) if row.cell(units)]
+    if not filled:
+        raise question(f"the column '{names[units]}' is empty")
+    cells = [row.cell(units) for row in filled]
+
+    def other(pattern: re.Pattern, fits: Callable[[list[str]], bool]) -> int | None:
+        found = (i for i, name in enumerate(names) if i != units and pattern.fullmatch(heading(name)))
+        return next((i for i in found if fits([row.cell(i) for row in cancellable(filled)])), None)
+
+    single = not any(" " in cell for cell in cells)
+    sentences = other(SENTENCES, lambda _: single)
+    if sentence_column:
+        sentences = _named(sentence_column, names, "sentence_column")
+    words = other(WORDS, lambda values: single and _numbers(values) and _rising(values))
+    pauses = other(PAUSES, lambda values: sentences is None and single and _numbers([v for v in values if v]))
+    roles = {
+        "The units are in the column '{}'": units,
+        "a sentence ends where '{}' changes": sentences,
+        "a pause follows where '{}' is above 0": pauses,
+        "a word ends where '{}' changes": words,
+    }
+    notes = [Note("; ".join(role.format(names[i]) for role, i in roles.items() if i is not None) + ".", "info")]
+    if left := [name for i, name in enumerate(names) if i not in roles.values()]:
+        notes.append(Note(f"Columns not used: {listing(left)}.", "info"))
+    if len(filled) < len(body):
+        notes.append(Note(f"Left out: {counted(len(body) - len(filled), 'row')} with nothing in '{names[units]}'."))
+    if len(rows) > len(body) and (title := rows[0]) is not (body[0]) and title.line != (header and header.line):
+        notes.append(Note(f"Line {title.line} was left out as a title.", "info"))
+    if sentences is None and words is None and pauses is None:
+        if heading(names[units]) in ("unit", "syllable") and single:
+            return Column("\n".join(map(without_extension, cells)), Syntax("lines"), names, notes)
+        gaps = (row.line - line for row, line in zip(filled, [1, *(row.line for row in filled)]))
+        text = "".join("\n" * gap + " ".join(cell.split()) for gap, cell in cancellable(zip(gaps, cells)))
+        return Column(text, None, names, notes)
+    parts = []
+    for before, row, cell in cancellable(zip([filled[0], *filled], filled, cells)):
+        paused = before.cell(sentences) != row.cell(sentences) or before.cell(pauses).strip("0.,")
+        mark = "\n" if paused else " ;eword " if before.cell(words) != row.cell(words) else " "
+        parts += [mark, without_extension(cell)]
+    return Column("".join(parts), Syntax("spaced" if words is None else "tagged"), names, notes)
+
+
+def _named(wanted: str, names: tuple[str, ...], key: str) -> int:
+    for spelling in (names, list(map(heading, names)), [str(i + 1) for i in range(len(names))]):
+        for form in (wanted, heading(wanted)):
+            if form in spelling:
+                return spelling.index(form)
+    raise question(f"{key}: there is no column '{wanted}'. {suggestion(wanted, list(names))}")
+
+
+def _unit_column(body: list[Row], names: tuple[str, ...]) -> int:
+    """The only column with a heading such as 'syllable', or else the only one that could hold units."""
+    possible, texts = [], []
+    for i in range(len(names)):
+        cells = [row.cell(i) for row in body if row.cell(i)]
+        numeric = _numbers(cells)
+        if cells and (len(set(cells)) > 1 or len(body) == 1) and not (numeric and _rising(cells)):
+            possible.append(i)
+            texts += [] if numeric else [i]
+    headed = ([i for i in possible if pattern.fullmatch(heading(names[i]))] for pattern in UNITS)
+    found = next((some for some in headed if some), (texts or possible) if len(names) <= 4 else [])
+    found = [i for i in found if i in texts] or found
+    if len(found) != 1:
+        choices = listing([names[i] for i in found or texts or possible] or names)
+        raise question(f"this is a table. Set column to the one that holds the units: {choices}")
+    return found[0]
