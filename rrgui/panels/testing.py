@@ -7,6 +7,7 @@ from functools import partial
 from core.errors import InputError
 from core.inputs.attachment import Attachment
 from core.inputs.rows import file_rows
+from core.outputs.notes import Note
 from core.streams.testing import TestSettings
 from core.streams.trials import MAX_PAIRS
 from core.study.study import Study
@@ -82,6 +83,8 @@ class TestingPanel(FilePanel):
         self.form.setVisible(designed or bool(wanted))
         self._list(study.test)
         self.trouble.say(self.problem("test"), bad=True)
+        if preview and preview.encoding and preview.encoding not in said:
+            notes.append(Note(f"Read as {preview.encoding}.", "info"))
         self.notes.show_notes(notes)
         self.audit.setVisible(bool(preview and preview.audit))
         if preview and preview is not self._audited:
@@ -94,7 +97,7 @@ class TestingPanel(FilePanel):
             size = f" of {'up to ' * bool(test.pairs.min() < 0)}{most} items" if most > 2 else ""
             origin = ", set by the condition" if testing.pairs != study.test.pairs else ""
             if testing.file:
-                origin = f" from {testing.file.name}" + (f" ({preview.encoding})" if preview.encoding else "")
+                origin = f" from {testing.file.name}"
             self.summary.say(counted(len(test.pairs), "trial" if size else "pair") + size + origin)
         elif preview.material.lexicon:
             self.summary.say("These words give no foils. Are there spaces between their syllables?", bad=True)
