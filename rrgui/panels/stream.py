@@ -114,6 +114,8 @@ class StreamPanel(FilePanel):
         self.notes.show_notes(Note(_as_labelled(note.text), note.severity) for note in notes)
         self.characters.setVisible(WORDS_AS_UNITS in notes or LINES_AS_UNITS in notes)
         self.forms.show_values(source, ineffective | self.overridden("stream"), self._needless(source, notes))
+        for key in self.forms.current.editors.keys() & {"separator", "column", "sentence_column", "encoding"}:
+            self.forms.current.editors[key].setPlaceholderText("Recognise it")
         text = _editable(source)
         self.text.setVisible(text is not None)
         if text is not None:
