@@ -11,11 +11,15 @@ from cachetools import LRUCache, cached
 
 from core.errors import error_context
 from core.jit import derive_seed, spawn_seeds
+from core.settings import Settings
 from core.streams.corpus import Corpus
+from core.streams.joining import joined
 from core.streams.language import Language
 from core.streams.material import Material, Source
+from core.streams.partner import partner_of
 from core.streams.sentences import Clauses, Rules
 from core.streams.testing import TestSettings
+from core.streams.versions import Phase, Version
 from core.wording import suggestion
 from core.work import checkpoint
 
@@ -46,14 +50,28 @@ class Design:
     seed: int
     name: str  # the varied setting and its value; with the seed, the source of all its random numbers
     share: float = 1.0  # of the stream that is heard
+    versions: tuple[Version, ...] = ()  # which participants take in turn
+    phases: tuple[Phase, ...] = ()  # those that have been heard when the test is taken
+    asked: int = 0  # the phase whose test that is
 
     @cached_property
     def key(self) -> tuple:
-        return self.source.cache_key, self.testing.cache_key, self.seed, self.name, self.share
+        own = self.source.cache_key, self.testing.cache_key, self.seed, self.name, self.share
+        return (*own, self.versions, self.phases, self.asked) if self.versions or self.phases else own
+
+    @property
+    def has_partner(self) -> bool:
+        return isinstance(self.source, Language) and self.source.partner
+
+    @property
+    def n_versions(self) -> int:
+        """A partner language doubles them. Language l, counted from 0, is of version l % n_versions."""
+        return max(len(self.versions), 1) * (1 + self.has_partner)
 
     @property
     def n_languages(self) -> int:
-        return self.source.n_languages
+        """The stream's number, rounded up so that every version has as many."""
+        return -(-self.source.n_languages // self.n_versions) * self.n_versions
 
     def languages(self, participants: Any) -> Any:
         """Participants, counted from 0, take the languages in turn."""
@@ -61,6 +79,18 @@ class Design:
 
     def keys(self, participants: np.ndarray) -> np.ndarray:
         return spawn_seeds(derive_seed(self.seed, self.name, "participants"), participants)
+
+    def settings(self, version: int) -> list[tuple[Source, TestSettings]]:
+        """The stream and the test of each phase, in one of `versions`."""
+        own = self.versions[version].applied(self.source, self.testing) if self.versions else None
+        source, testing = own or (self.source, self.testing)
+        return [phase.applied(source, testing) for phase in self.phases] or [(source, testing)]
+
+    @property
+    def parts(self) -> list[Settings]:
+        """Every stream and test that it has, in any version or phase."""
+        changed = (pair for version in range(max(len(self.versions), 1)) for pair in self.settings(version))
+        return list(dict.fromkeys([self.source, self.testing, *(part for pair in changed for part in pair)]))
 
     def material(self, language: int) -> Material:
         return _material(self, language)
@@ -72,9 +102,39 @@ class Design:
     condition=threading.Condition(),
 )
 def _material(design: Design, language: int) -> Material:
-    checkpoint()
-    key = derive_seed(design.seed, design.name, "language", language)
-    with error_context(section="stream"):
-        material = design.source.make(key) if design.share == 1 else design.source.shortened(key, design.share)
+    turn, is_partner = divmod(language, 1 + design.has_partner)
+    key = derive_seed(design.seed, design.name, "language", turn)
+    settings = design.settings(turn % max(len(design.versions), 1))
+    if not design.phases:
+        return _phase(*settings[0], key, key, design.share, bool(is_partner))
+    testing, heard = settings[design.asked][1], []
+    listed = testing.typed and not is_partner  # listed pairs may have units of any phase
+    for at, (phase, (source, own)) in enumerate(zip(design.phases, settings)):
+        words_key = key if phase.language == 1 else derive_seed(int(key), "words", phase.language)
+        order_key = derive_seed(int(key), "phase", at) if at else words_key
+        needed = is_partner or (at == design.asked and not listed)
+        heard.append(_phase(source, own if needed else None, words_key, order_key, design.share, bool(is_partner)))
+    material = joined(heard, [phase.pause for phase in design.phases], design.asked)
     with error_context(section="test"):
-        return design.testing.added_to(material, derive_seed(int(key), "test"))
+        return testing.added_to(material, key) if listed else material
+
+
+def _phase(
+    source: Source, testing: TestSettings | None, words_key: np.uint64, key: np.uint64, share: float, is_partner: bool
+) -> Material:
+    """One stream with its test. Generated words and drawn trials follow from `words_key`, and the order from `key`."""
+    checkpoint()
+    with error_context(section="stream"):
+        if key != words_key and isinstance(source, Language):
+            vocabulary = source.vocabulary(np.random.default_rng(words_key))
+            material = source.strung(vocabulary, np.random.default_rng(key), key, share)
+        else:
+            material = source.make(key) if share == 1 else source.shortened(key, share)
+    if testing is None:
+        return material
+    with error_context(section="test"):
+        material = testing.added_to(material, derive_seed(int(words_key), "test"))
+    if is_partner and isinstance(source, Language):
+        with error_context(section="stream"):
+            return partner_of(material, source, testing, derive_seed(int(key), "partner"), share)
+    return material

@@ -3,7 +3,7 @@
 import math
 import re
 from itertools import product
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -21,6 +21,13 @@ Counts = tuple[Annotated[int, Field(ge=1, le=MAX_UNITS)], ...]
 Lengths = tuple[Annotated[int, Field(ge=1, le=MAX_SYLLABLES)], ...]
 OPEN = ["".join(letters) for letters in product("bdfgklmnprstvz", "aeiou")]
 CLOSED = [syllable + end for syllable in OPEN for end in "bdfgklmnprstvz"]
+
+
+class Vocabulary(NamedTuple):
+    """The words of a language, and the labels of their units."""
+
+    words: list[Segment]
+    labels: tuple[str, ...]
 
 
 class Language(Generated):
@@ -51,21 +58,29 @@ class Language(Generated):
         0, "Syllable pool", "Generate words from this many shared syllables; 0 shares none.", 0, 20_000, slider=(0, 60)
     )
     plays: int = setting(1, "Plays", "How often the stream is played, a pause apart.", 1, 1000, slider=(1, 10))
+    partner: bool = setting(
+        False,
+        "Partner language",
+        "Counterbalances: every other participant hears a language whose words are the foils, and takes the same test.",
+    )
 
     def unused(self) -> dict[str, str]:
         typed = dict.fromkeys(["types", "lengths", "syllables"] if self.words else [], "the words are typed")
         return typed | dict.fromkeys(["tokens", "frequencies"] if self.counts else [], "each word has its own count")
 
     def make(self, key: np.uint64) -> Material:
-        return self._make(key, 1.0)
+        return self.shortened(key, 1.0)
 
     def shortened(self, key: np.uint64, share: float) -> Material:
-        """Frank et al. generated a new, shorter language instead of cutting a long one."""
-        return self._make(key, share) if self.order == "frank" else super().shortened(key, share)
-
-    def _make(self, key: np.uint64, share: float) -> Material:
         random = np.random.default_rng(key)
-        words, labels = self._typed() if self.words else self._generated(random)
+        return self.strung(self.vocabulary(random), random, key, share)
+
+    def vocabulary(self, random: np.random.Generator) -> Vocabulary:
+        return Vocabulary(*(self._typed() if self.words else self._generated(random)))
+
+    def strung(self, vocabulary: Vocabulary, random: np.random.Generator, key: np.uint64, share: float) -> Material:
+        """A stream of these words. Frank et al. generated a new, shorter one instead of cutting a long one."""
+        words, labels = vocabulary
         counts = self._counts(len(words))
         spelled = Segments.of(words)
         check_length(int(counts @ spelled.lengths) * self.plays)
@@ -90,7 +105,8 @@ class Language(Generated):
         starts = np.cumsum(heard.lengths) - heard.lengths
         units = heard.units[np.repeat(heard.starts - starts, heard.lengths) + np.arange(heard.lengths.sum())]
         lexicon = Lexicon(tuple(words), tested, joins, not self.words)
-        return Material(Stream(units, starts[sentences], starts, labels), lexicon=lexicon)
+        stream = Stream(units, starts[sentences], starts, labels)
+        return Material(stream if share == 1 or self.order == "frank" else stream.head(share), lexicon=lexicon)
 
     def _typed(self) -> tuple[list[Segment], tuple[str, ...]]:
         spelled: dict[tuple[str, ...], None] = {}

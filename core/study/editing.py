@@ -19,10 +19,12 @@ def with_stream(study: Study, source: Source, watched: Condition) -> tuple[Study
     """
     experiments = list(study.experiments)
     for at, experiment in enumerate(experiments):
-        own_files = experiment.name == watched.experiment and experiment.varied == ("stream", "file")
-        if own_files and isinstance(source, Corpus) and source.file:
-            files = dict(zip(experiment.names, experiment.values)) | {watched.value: source.file}
-            experiments[at] = experiment.replace(values=list(files.values()))
+        factors = list(experiment.factors if experiment.name == watched.experiment else ())
+        own = next((k for k, factor in enumerate(factors) if factor.path == ("stream", "file")), None)
+        if own is not None and isinstance(source, Corpus) and source.file:
+            files = dict(zip(factors[own].names, factors[own].values)) | {watched.levels[own]: source.file}
+            factors[own] = factors[own]._replace(values=tuple(files.values()))
+            experiments[at] = experiment.with_factors(factors)
             remark = f"The condition “{watched.caption}” now hears {source.file.name}."
             return study.replace(experiments=experiments), remark
     changes, remarks = dict[str, Any](stream=source), []

@@ -23,7 +23,7 @@ class StudyPanel(EditorPanel):
         self.stack, self.citation = box(), Message()
         self.adding = button(
             "Add conditions",
-            "Adds an experiment, which varies one setting of the design.",
+            "Adds an experiment, which varies settings of the design, or has several phases.",
             partial(session.attempt, self.add),
         )
         self.hold(box(self.form, self.stack, row(self.adding, None), self.citation, None))
