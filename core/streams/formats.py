@@ -20,7 +20,8 @@ SPACED = r"\S+"
 STOPS, COMMAS = ".!?…。！？", ',;"“”„«»()，、；：「」『』（）《》'  # punctuation that ends a sentence, and the rest
 OPENERS, CLOSERS, QUOTES = "[({<", "])}>", "\"'‘’“”"
 _PUNCTUATION, _LISTING = re.escape(STOPS + COMMAS), re.escape(OPENERS + CLOSERS + QUOTES + ",;")
-LIST_FURNITURE = r"""^[\w.]+ *(?:=|<-) *(?:c|list|array)?|\b(?:c|list|array)(?=\()|^ *\[\d+\](?= +["\w])"""
+# What code puts round a list: `stream <-`, `c(`, and the `[1]` with which R starts a line of output.
+LIST_FURNITURE = r"""(?m:^[\w.]{1,60} {0,9}(?:=|<-))|\b(?:c|list|(?:np\.)?array)\(|(?m:^ {0,9}\[\d+\](?= +["\w]))"""
 PATTERNS = {
     "spaced": SPACED,
     "punctuated": rf"[^\s{_PUNCTUATION}]+(?:\.[^\s{_PUNCTUATION}]+)*|\S",
@@ -28,7 +29,7 @@ PATTERNS = {
     "slashes": r"[^\s/]+|//",
     "bars": r"[^\s|]+|\|\|",
     "commas": r'[^\s,;"]+',
-    "list": rf"[^\s{_LISTING}]+(?:['’][^\s{_LISTING}]+)*|[{re.escape(CLOSERS)}]",
+    "list": rf"{LIST_FURNITURE}|[^\s{_LISTING}]+(?:['’][^\s{_LISTING}]+)*|[{re.escape(CLOSERS)}]",
     "lines": SPACED,
     "tagged": r";e(?:syll|word)|(?:(?!;e(?:syll|word))\S)+",
     "frank": CHARACTER,
@@ -59,7 +60,7 @@ class Syntax:
             either = _any_of([*self.separators, *marks])
             marks |= dict.fromkeys(self.separators, NOTHING) | {mark * 2: SENTENCE for mark in self.separators}
             unit = rf"[^\s{either[1:-1]}]+" if either[0] == "[" else rf"(?:(?!{either})\S)+"
-            pattern = rf"{unit}|{_any_of([mark * 2 for mark in self.separators])}|[^\S\n]*{either}[^\S\n]*|[^\S\n]"
+            pattern = rf"{unit}|{_any_of([mark * 2 for mark in self.separators])}|[^\S\n]*{either}[^\S\n]*|[^\S\n]+"
         elif self.format == "list":
             marks |= dict.fromkeys(CLOSERS, NOTHING if self.space == NOTHING else SENTENCE)
         if pauses and self.format in ("characters", "frank"):
@@ -78,8 +79,6 @@ def _any_of(texts: Sequence[str]) -> str:
 def read_stream(texts: Sequence[str], syntax: Syntax, level: str, line_breaks: bool, pauses: Sequence[str]) -> Stream:
     """Reads the texts, with a pause between them. `level` is "smallest", "syllables" or "words"."""
     pattern, marks = syntax.tokens(pauses)
-    if syntax.format == "list":
-        texts = [re.sub(LIST_FURNITURE, "", text, flags=re.MULTILINE) for text in texts]
     own_sentences = any(marks[mark] == SENTENCE and mark in text for mark in marks.keys() - {*STOPS} for text in texts)
     wrapped = not line_breaks or syntax.wrapped or syntax.format == "lines" or own_sentences
     if syntax.format == "list" and not line_breaks and syntax.space != NOTHING:
@@ -88,6 +87,8 @@ def read_stream(texts: Sequence[str], syntax: Syntax, level: str, line_breaks: b
     marks |= dict.fromkeys(pauses, SENTENCE)
 
     def ending(token: str) -> int:
+        if syntax.format == "list" and token not in marks and re.match(LIST_FURNITURE, token + ' "'):
+            return NOTHING
         return marks.get(token) or (syntax.space if token.isspace() else _padded_mark(token, marks, syntax))
 
     numbers: dict[str, int] = defaultdict(count().__next__)

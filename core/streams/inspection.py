@@ -17,9 +17,9 @@ def inspection(file: Attachment, reading: dict[str, Any]) -> tuple[dict[str, Any
     if corpus.format == "auto" and holds_grammar(file, corpus.encoding):
         rules = Rules(grammar=file, encoding=corpus.encoding, sentences=1)
         grammar, material = rules.parsed(), rules.make(np.uint64(0))
-        found = {
+        found: dict[str, Any] = {
             "format": "grammar",
-            "rules": sum(map(len, grammar.bodies)),
+            "rules": sum(map(len, grammar.rules)),
             "unit_types": len(material.stream.labels),
             "mean_length": round(grammar.mean_length, 3),
         }

@@ -13,11 +13,11 @@ from core.work import cancellable
 
 MAX_SYMBOLS = 1000
 MAX_RULES = 100_000
-NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE]-\d+|[eE]\+?\d\d?)?"
+NUMBER = r"(?:\d{1,20}(?:[.,]\d{0,30})?|[.,]\d{1,30})(?:[eE]-\d+|[eE]\+?\d\d?)?"
 ARROW = r"-{1,2}>|={1,2}>|::=|→|⟶"
-QUOTED = r"""'[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”"""
+QUOTED = r"""'[^']*'|"[^"]*"|‘[^‘’]*’|“[^“”]*”"""
 TOKEN = re.compile(
-    rf"""\s*(?:(?P<comment>\#.*)|(?P<arrow>{ARROW})|(?P<bar>\|)|\[(?P<weight>[^\]]*)\]"""
+    rf"""\s*(?:(?P<comment>\#.*)|(?P<arrow>{ARROW})|(?P<bar>\|)|\[(?P<weight>[^\][]*)\]"""
     rf"|(?P<aside>\(\s*{NUMBER}\s*\)|[:;]\s*{NUMBER}(?![^\s|]))|(?P<number>{NUMBER})(?![^\s|#:])|(?P<word>{QUOTED})"
     rf"|(?P<symbol><[\w -]+>|[\w/](?:(?!{ARROW})[\w/^<>\u0300-\u036f\u0900-\u0dff-]|['’](?=\w+(?:[\s|]|$)))*)"
     r"|(?P<stray>\S))"
@@ -164,7 +164,7 @@ def _take_weights(rules: dict[str, list[Production]]) -> list[Note]:
             raise fault(rule.line, "an alternative has one weight, first or last; is a | missing?")
         for at in places:
             text = rule.body.pop(at).text
-            if not re.fullmatch(NUMBER, digits := _digits(text)) or len(digits) > 40:
+            if not re.fullmatch(NUMBER, digits := _digits(text)):
                 raise fault(rule.line, f"the weight [{text}] is not a number from 0 up")
             rule.weight = float(digits.replace(",", "."))
     if edge is None:

@@ -20,6 +20,7 @@ TITLE_WORDS = re.compile(
     r"(?i)(?<![a-z])(streams?|language|syllables?|units?|sounds?|tones?|stim(ul(us|i))?|sequence|list|items?|condition"
     r"|familiari[sz]ation|exposure|training|experiment|block|version|sentences)(?![a-z])"
 )
+NAME = re.compile(rf"[^\s,;|{re.escape(OPENERS + CLOSERS + QUOTES)}]+")
 Lines = dict[int, str]  # the lines that are not blank, by their numbers
 
 
@@ -78,14 +79,10 @@ def recognise(text: str, pauses: Sequence[str] = ()) -> tuple[Syntax, list[Note]
         lines = {n: bare for n, line in lines.items() if (bare := token.sub("\n", line).strip())}
     if not lines:
         return Syntax("spaced"), []
-    names = [
-        name
-        for line in lines.values()
-        for name in re.findall(rf"[^\s,;|{re.escape(OPENERS + CLOSERS + QUOTES)}]+", line)
-    ]
-    if all(name != without_extension(name) for name in names[:-1] or names):
-        plain = "\n".join(re.sub(r"[^\s,;|\"']+\.\w+", "unit", line) for line in lines.values())
-        syntax = _syntax(head_lines(plain), text, pauses)[0]
+    body = "\n".join(lines.values())
+    names = NAME.findall(body)
+    if names and all(name != without_extension(name) for name in names[:-1] or names):  # the last may be cut short
+        syntax = _syntax(head_lines(NAME.sub("unit", body)), text, pauses)[0]
         return replace(syntax, file_names=True), [Note("Each unit is a file's name, without its ending.", "info")]
     return _syntax(lines, text, pauses)
 
@@ -137,10 +134,14 @@ def _absorbed(odd: Lines, known: set[str], split: Callable[[str], Sequence[str]]
 
 def _as_list(lines: Lines, text: str) -> tuple[Syntax, list[Note]] | None:
     """Units in quotes or brackets, as Python, R, MATLAB and JSON print them."""
-    bare = [line for raw in lines.values() if (line := re.sub(LIST_FURNITURE, "", raw).strip())]
+    bare = [
+        line
+        for raw in lines.values()
+        if (line := re.sub(LIST_FURNITURE, lambda found: "(" * found[0].endswith("("), raw).strip())
+    ]
     if not bare:
         return None
-    enclosed = bare[0][0] in OPENERS and text.rstrip().rstrip(";")[-1:] in CLOSERS
+    enclosed = bare[0][0] in OPENERS and text[-1000:].rstrip().rstrip(";")[-1:] in CLOSERS
     wrapped = sum(line[0] in OPENERS + QUOTES and line.rstrip(",;")[-1:] in CLOSERS + QUOTES for line in bare)
     body = "\n".join(bare)
     if not (enclosed or 2 * wrapped > len(bare) or (len(text) > HEAD and wrapped >= len(bare) - 1 > 0)):
