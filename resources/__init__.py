@@ -14,3 +14,12 @@ FIRST = (
     "frank2010-rivals",
     "frank2010-fit",
 )
+# The studies with people that `literature` runs over. They open by name, and stay out of the menu.
+LITERATURE = {"frank2010": STUDIES / "frank2010.toml"} | {
+    path.stem: path for path in sorted((STUDIES / "literature").glob("*.toml"))
+}
+
+
+def named_studies() -> dict[str, Path]:
+    """Every study that comes with rrgui, by its name."""
+    return LITERATURE | {path.stem: path for path in sorted(STUDIES.glob("*.toml"))}
