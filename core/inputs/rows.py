@@ -39,6 +39,7 @@ class RowSource(NamedTuple):
     rows: Iterator[Row]
     separator: str = ""  # none in a workbook
     remark: str = ""  # which sheet was read, if there was a choice
+    quoted: bool = False  # whether the first two lines start with a quotation mark
 
 
 def open_rows(file: Attachment, sheet: str = "", encoding: str = "", spaces: bool = False) -> RowSource:
@@ -49,7 +50,7 @@ def open_rows(file: Attachment, sheet: str = "", encoding: str = "", spaces: boo
         return RowSource(_named(file.name, _kept(cells, True)), "", remark)
     text = file.text(encoding)
     separator = _separator(text, spaces)
-    return RowSource(_named(file.name, _split(text, separator)), separator)
+    return RowSource(_named(file.name, _split(text, separator)), separator, "", bool(re.match(r'".*\n"', text)))
 
 
 def file_rows(file: Attachment, sheet: str = "", encoding: str = "") -> list[Row]:

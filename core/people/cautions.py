@@ -1,7 +1,6 @@
 """Warnings about rows that are counted, but that the researcher may not want counted."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from core.people.only import comparisons
 from core.people.settings import PeopleSettings
 from core.people.trials import NO_SCORE, Trials
 from core.wording import listing
-from core.work import cancellable
 
 STAGE = re.compile(r"phase|block|status|stage|task|type|display|procedure|running|part$|channel")
 NOT_THE_TEST = re.compile(r"practi[cs]e|training|preview|warm.?up|example|catch|attention|spam|rejected", re.IGNORECASE)
@@ -27,17 +25,17 @@ def _uneven(trials: Trials) -> list[str]:
     ledger, columns = trials.ledger, [trials.columns[key] for key in ("experiment", "condition", "participant")]
     if not columns[-1].name or trials.columns["trials"].name:
         return []
-    scored, listed = (
-        Counter(cancellable(zip(*(column.take(rows).texts for column in columns))))
-        for rows in (ledger.kept, (ledger.kept | ledger.left_out(NO_SCORE)) & ~columns[-1].empty)
-    )
-    usual, usually_listed = (Counter(counts.values()).most_common(1)[0][0] for counts in (scored, listed))
-    odd = [
-        f"{' '.join(filter(None, who))} ({count})"
-        for who, count in cancellable(scored.items())
-        if count != usual and listed[who] != usually_listed
+    rows = np.flatnonzero((ledger.kept | ledger.left_out(NO_SCORE)) & ~columns[-1].empty)
+    keys = np.ravel_multi_index([column.codes[rows] for column in columns], [len(column.values) for column in columns])
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    scored, listed = np.bincount(which, ledger.kept[rows]).astype(int), np.bincount(which)
+    usual, usually_listed = (np.bincount(counts[scored > 0]).argmax() for counts in (scored, listed))
+    odd = np.flatnonzero((scored > 0) & (scored != usual) & (listed != usually_listed))
+    names = [
+        f"{' '.join(filter(None, (column[rows[first[at]]] for column in columns)))} ({scored[at]})"
+        for at in odd[np.argsort(first[odd])][:9]
     ]
-    return [f"unequal trial counts. Most ids have {usual}, but not {listing(odd)}. Is an id shared?"] if odd else []
+    return [f"unequal trial counts. Most ids have {usual}, but not {listing(names)}. Is an id shared?"] if names else []
 
 
 def _not_the_test(trials: Trials, people: PeopleSettings) -> list[str]:

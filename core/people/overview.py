@@ -58,7 +58,7 @@ def rows_table(table: ResultsTable, data: PeopleData | None = None, left_out: bo
         if left_out:
             shown["left out because"] = np.array(ledger.reasons, TEXT)[ledger.reason]
         else:
-            outcomes = ["counted", *(f"left out: {reason}" for reason in ledger.reasons[1:])]
+            outcomes = ["counted", *(f"left out: {reason.partition(':')[0]}" for reason in ledger.reasons[1:])]
             shown["outcome"] = np.array(outcomes, TEXT)[ledger.reason]
             if trials.columns["participant"].name:
                 shown["for person"] = np.where(ledger.kept, trials.columns["participant"].texts, "")

@@ -47,7 +47,7 @@ def columns_to_compare(
         return responses[0], score
     given = rows & ~column.missing
     worded = given & column.map(is_text)
-    if known["answer"] and not known["response"]:
+    if known["answer"] and not known["response"] and not usual("score", [score]):
         return score, known["answer"]
     if 2 * worded.sum() <= given.sum():
         return None
@@ -116,7 +116,9 @@ def scale(table: ResultsTable, score: Column, trials: Column, out_of: float, row
             raise InputError(f"out_of: every score is 0 or 1, as for single trials; set out_of to 1, not {out_of:g}")
     if trials.name:
         counts = trials.numbers
-        table.refuse(rows & ~((counts >= 1) & (counts % 1 == 0)), "'{}' is not a number of trials", trials)
+        table.refuse(
+            rows & ~((counts >= 1) & (counts <= 1e9) & (counts % 1 == 0)), "'{}' is not a number of trials", trials
+        )
         counts = np.where(rows, counts, 1)
         correct = np.where(percent, values / 100 * counts, values / out_of * counts if shares else values)
         table.refuse(rows & ((correct < 0) | (correct > counts)), f"{{}} is not from 0 to its '{trials.name}'", score)
@@ -129,5 +131,5 @@ def scale(table: ResultsTable, score: Column, trials: Column, out_of: float, row
         total = out_of
     counts = (share * total).round(9)
     if total % 1 == 0 and (counts[rows] % 1 == 0).all():
-        return Scale(counts, np.full(len(rows), total), out_of, remark)
+        return Scale(counts, np.full(len(rows), total, float), out_of, remark)
     return Scale(share, np.full(len(rows), np.nan), out_of, remark)

@@ -10,6 +10,7 @@ from core.inputs.rows import heading
 from core.people.cells import Column
 from core.people.names import usual
 from core.people.table import ResultsTable
+from core.wording import listing
 
 KIND = re.compile(r"type|zone|screen|event|display|component|object|routine|sender|procedure|phase|task|part$|stage")
 NOT_KIND = re.compile(r"foil|word|item|stim|error|cond|device|index|time|[0-9]$")
@@ -35,11 +36,12 @@ def screen_rows(
     doubts = []
     for kinds in _kind_columns(table, used | {response.name}, rows):
         asked = rows & (kinds.counts(right) > 0)[kinds.codes]
+        before, found = rows.copy(), []
         for kind in kinds.found(rows & ~asked):
             some = rows & (kinds.codes == kinds.values.index(kind))
             if MISSED.search(kind) or _answered(table, response, some, asked):
                 continue
-            name = f"{kinds.name} is {f'{kind!r:.42}' if kind else 'empty'}"
+            name = f"{kind!r:.42}" if kind else "empty"
             mixed, extra = (asked & ~right).any(), _beside_trials(trial, some, asked)
             named = bool(SCREEN.search(kind))
             if (
@@ -49,10 +51,17 @@ def screen_rows(
                 or (extra and response.name)
             ):
                 rows &= ~some
-                yield some, f"asks nothing: {name}"
+                found.append(name)
             elif extra or (mixed and response.name):
-                doubts.append((some, f"no row where {name} is right"))
+                doubts.append((some, f"no row where {kinds.name} is {name} is right"))
+        if found:
+            yield before & ~rows, f"asks nothing: {kinds.name} is {listing(found)}"
     if response.name and not (right & response.missing).any():
+        for name in [name for key in ("trial", "item", "answer") for name in usual(key, table.names)[:1]]:
+            missing = table.column(name).missing
+            if not missing[rows & ~response.missing].any():
+                yield rows & response.missing & missing, f"asks nothing: no {response.name} and no {name}"
+                rows &= ~(response.missing & missing)
         silent = rows & response.missing
         if _beside_trials(trial, silent, rows & ~silent):
             yield silent, f"asks nothing: no {response.name}, and the trial has another row"

@@ -193,7 +193,7 @@ def _blocks(source: RowSource, file: int, name: str, wanted: str) -> Iterator[Bl
     header, *below = top[find_header(top, wanted) :]
     if len(header.cells) > MAX_COLUMNS:
         raise InputError(f"{name}: more than the limit of {MAX_COLUMNS:,} columns")
-    shifted = source.separator not in ("", ",") and has_row_names(header, below)  # a comma might be a decimal mark
+    shifted = source.quoted and has_row_names(header, below)  # unquoted, it might be the last name that is missing
     labels = below[: count_labels(header, below)]
     skip = {row.cells for row in labels if set(row.cells) != set(header.cells)}
     spellings = {spell(cell) for cell in header.cells if cell for spell in (str, str.lower, str.upper, str.title)}

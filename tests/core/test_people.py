@@ -163,6 +163,7 @@ def test_doubts_are_reported(tmp_path):
         ("id,correct\na,maybe", {}, "line 2: 'maybe' is not a number"),
         ("id,correct\na,maybe\nb,1\nc,0", {}, "line 2: 'maybe' is not a number"),
         ("id,correct\na,1\nb,0,75\nc,1", {}, "line 3: it has more cells than the header"),
+        ("id\tcorrect\n1\t1\t0\n2\t0\t1", {}, "line 2: it has more cells than the header"),
         ("id,correct\n1,75,5\n2,80,5", {"out_of": 100}, "line 2: it has more cells than the header"),
         ("id,correct\na,1\n,0\nb,1", {}, "line 3: it has a score but no participant"),
         ("id,correct\n1.2E+11,1", {}, "line 2: a spreadsheet has rounded the id"),

@@ -124,6 +124,7 @@ def log(header, screens, trial="{who},{at},button,{key},{correct}"):
         log("id,nr,Art,Antwort,correct", ["{who},{at},fixation,,0"]),
         log("id,nr,sender,rt,correct", ["{who},{at},sound,,0"]),
         log("id,trial,x,response,correct", ["{who},{at},button,,0"]),
+        log("id,word,x,response,correct", ["{who},,button,,0"]),
     ],
 )
 def test_screens_that_ask_nothing_are_no_trials(tmp_path, text):
