@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.inputs.rows import heading
-from core.people.cells import Column
+from core.people.cells import Column, is_missing
 from core.people.names import usual
 from core.people.table import ResultsTable
 from core.wording import listing
@@ -15,6 +15,7 @@ from core.wording import listing
 KIND = re.compile(r"type|zone|screen|event|display|component|object|routine|sender|procedure|phase|task|part$|stage")
 NOT_KIND = re.compile(r"foil|word|item|stim|error|cond|device|index|time|[0-9]$")
 SCREEN = re.compile(r"fixat|instruct|welcome", re.IGNORECASE)
+LIKELY_SCREEN = re.compile(rf"{SCREEN.pattern}|feedback|debrief|break|continue|blank", re.IGNORECASE)
 MISSED = re.compile(r"timed?.?out|miss|slow|\blate|no.?(resp|answer)", re.IGNORECASE)
 MAX_KINDS = 60
 MANY = 20  # guessing between two items is never wrong this often, bar once in a million
@@ -43,7 +44,7 @@ def screen_rows(
                 continue
             name = f"{kind!r:.42}" if kind else "empty"
             mixed, extra = (asked & ~right).any(), _beside_trials(trial, some, asked)
-            named = bool(SCREEN.search(kind))
+            named = bool(LIKELY_SCREEN.search(kind))
             if (
                 named
                 or _silent(table, response, some, right)
@@ -113,7 +114,9 @@ def _answered(table: ResultsTable, response: Column, some: np.ndarray, asked: np
 
 
 def _silent(table: ResultsTable, response: Column, some: np.ndarray, right: np.ndarray) -> bool:
-    """Whether these rows have no response or, if there is no such column, no reaction time."""
-    timed = [name for name in table.names if re.search(r"(^|[\W_])rt$|^reaction.?time", name, re.IGNORECASE)]
-    columns = [response] if response.name else map(table.column, timed[:5])
+    """Whether these rows have no response or, if that column is unknown, lack something that every right answer has."""
+    if response.name:
+        return bool(response.missing[some].all() and not response.missing[right].any())
+    cells = zip(table.header(some.argmax()), table.row(some.argmax()))
+    columns = map(table.column, [name for name, cell in cells if name and is_missing(cell)][:30])
     return any(column.missing[some].all() and not column.missing[right].any() for column in columns)

@@ -16,7 +16,7 @@ CERTAIN = re.compile(
     r"|sum|avg|mittelwert|durchschnitt|gesamt|summe|moyenne|[ée]cart.type|promedio|m[ée]dia|gemiddelde?|totaal|平均值?"
 )
 # These might be a person's name or initials.
-LIKELY = re.compile(r"m|n|s\.?d|s\.?e(\.?m)?|std|var|count|min(imum)?|max(imum)?|range|iqr|all|chance|.*\bci\b.*")
+LIKELY = re.compile(r"m|n|s\.?d|s\.?e(\.?m)?|std|var|count|min(imum)?|max(imum)?|range|iqr|all|chance|.*\bci\b.*|\d\d%")
 CLOSING = 12  # the most rows that end a file with summaries
 
 
@@ -105,7 +105,7 @@ class _Search:
                 sd = values.std(ddof=1)
                 known = {
                     "mean": [values.mean()],
-                    "sum": [values.sum()] * bool(values.sum() > max(values.max(), 1)),
+                    "sum": [total for total in (values.sum(), n) if total > max(values.max(), 1)],
                     "spread": [sd, values.std(), sd / n**0.5, 1.96 * sd / n**0.5, sd**2] * bool(sd),
                     "other": [n, sd, values.min(), values.max(), np.median(values)] * named_above,
                 }
@@ -137,7 +137,7 @@ def _names(table: ResultsTable, score: Column, columns: dict[str, Column], rows:
 
 
 def _bare(text: str) -> str:
-    return text.casefold().strip(" :.=*_()")
+    return text.casefold().replace("_", " ").strip(" :.=*()")
 
 
 def _is_certain(text: str) -> bool:

@@ -68,6 +68,8 @@ def test_only_refuses_what_it_does_not_understand(tmp_path, only, message):
         "Group average,0.75\nSpread,0.25\nMin,0.5\nMax,1\n95% CI,0.62",
         "Mittelwert,0.75\nStreuung,0.25",
         "SE,0.14",
+        "count,3\nmean,0.75\nstd,0.25\nmin,0.5\n25%,0.625\n50%,0.75\nmax,1",
+        "group_mean,0.75",
         ",0.75\n,0.25",
     ],
 )
@@ -122,6 +124,7 @@ def log(header, screens, trial="{who},{at},button,{key},{correct}"):
         log("id,Trial Number,Zone Type,Response,Correct", ["{who},{at},content_audio,AUDIO STARTED,0"]),
         log("id,trial_index,trial_type,response,correct", ["{who},x{at},audio,null,false"]),
         log("id,nr,Art,Antwort,correct", ["{who},{at},fixation,,0"]),
+        log("id,nr,event,Taste,correct", ["{who},{at},sound,,0"]),
         log("id,nr,sender,rt,correct", ["{who},{at},sound,,0"]),
         log("id,trial,x,response,correct", ["{who},{at},button,,0"]),
         log("id,word,x,response,correct", ["{who},,button,,0"]),
