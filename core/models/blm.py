@@ -15,7 +15,7 @@ from core.models.trace import NEAR, Draw, Frame, Grid
 from core.settings import setting
 from core.streams.design import Design
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
 
 TOKENS, SLOTS = range(2)  # places in WordCounts.totals
 FEWEST = 1000  # types that a lexicon has room for
@@ -62,6 +62,9 @@ class BayesianLexicon(Segmenter):
     @property
     def sweeps(self) -> int:
         return self.burn_in + self.samples * self.spacing
+
+    def cuts_by(self, held_out: bool) -> str:
+        return super().cuts_by(held_out) if held_out else "its last state"
 
     def cost(self, material: Material) -> float:
         return 1e-4 + 4e-8 * self.sweeps * len(material.stream)
@@ -159,6 +162,9 @@ class Sampler(SteppedLearner):
 
     def known(self, scores: np.ndarray) -> np.ndarray:
         return self.met | (self._predictions()[1] > 0)
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        return self.cuts.copy() if stream is self.material.stream else super().segment(stream)
 
     def memory(self) -> Memory:
         table, counts, places, _ = self.lexicon

@@ -8,7 +8,7 @@ import numpy as np
 from core.models.learner import SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
-from core.models.segmenter import Segmenter
+from core.models.segmenter import MemorySegmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
 from core.streams.index import Index, build_index
@@ -17,7 +17,7 @@ from core.streams.stream import Segments, Stream
 from core.wording import counted
 
 
-class Clustering(Segmenter):
+class Clustering(MemorySegmenter):
     title: ClassVar[str] = "MI clustering"
     summary: ClassVar[str] = (
         "The model counts short runs of units. A run scores high if it is frequent and its neighbours cohere, unless "
@@ -125,6 +125,9 @@ class Clusterer(SteppedLearner):
 
     def scores(self) -> np.ndarray:
         return np.append(self.rate()[2], 0.0)[self.grams.numbered.items]
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        return self.model.read_out(self.memory(), stream)
 
     def memory(self) -> Memory:
         scores = self.rate()[2]

@@ -1,6 +1,6 @@
 """Several participants of one model, who learn as one batch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +35,16 @@ class Cohort:
             self._learners.append([self._learn(material, key) for key in (keys if self.stochastic else keys[:1])])
         return self._learners
 
+    def one_by_one(self) -> Iterator[tuple[Audience, Learner]]:
+        """Each of `learners` with its audience. A cohort that has no other use for them need not keep them."""
+        return ((audience, one) for audience, some in zip(self.audiences, self.learners) for one in some)
+
     def each(self, ask: Callable[[Learner], np.ndarray | float]) -> np.ndarray:
         """A row for each participant. Where languages give rows of different sizes, zeros fill the shorter."""
-        return self._rows([np.asarray(ask(learner)) for learners in self.learners for learner in learners])
+        return self.rows([np.asarray(ask(learner)) for learners in self.learners for learner in learners])
 
-    def _rows(self, answers: list[np.ndarray]) -> np.ndarray:
+    def rows(self, answers: list[np.ndarray]) -> np.ndarray:
+        """A row for each participant, from an answer for each learner."""
         rows = joined([answer[None] for answer in answers])
         return rows if self.stochastic else rows.repeat([len(audience.keys) for audience in self.audiences], axis=0)
 
@@ -49,7 +54,7 @@ class Cohort:
         for learner in (learner for learners in self.learners for learner in learners):
             scores.append(np.atleast_2d(learner.scores()) if learner.material.test else np.zeros((1, 0)))
             known.append(learner.known(scores[-1]) if learner.material.test else np.zeros(0, np.bool_))
-        return self._rows(scores), self._rows(known)
+        return self.rows(scores), self.rows(known)
 
     def memory_sizes(self) -> np.ndarray:
         return self.each(lambda learner: learner.memory_size())

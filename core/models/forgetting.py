@@ -14,7 +14,7 @@ from core.models.segmenter import Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
 from core.wording import counted
 
 RULES = ("types", "proportional", "tokens")
@@ -57,6 +57,9 @@ class Forgetting(Segmenter):
             ["forget", "capacity"] if one else [], "No effect: it forgets between sentences, and there is only one."
         )
 
+    def cuts_by(self, held_out: bool) -> str:
+        return super().cuts_by(held_out) if held_out else "its own cuts, as heard"
+
     def cost(self, material: Material) -> float:
         return 1e-4 + 3e-7 * len(material.stream)
 
@@ -85,12 +88,14 @@ class Online(SteppedLearner):
         self.lexicon = BoundedLexicon(table, *arrays)
         self.cuts = stream.opens.copy()
         self.scratch = np.zeros((3, max(longest, room) + 1))
-        self.state = (*self.lexicon, self.cuts)
+        self.heard = np.zeros(1, np.int64)  # units
+        self.state = (*self.lexicon, self.cuts, self.heard)
 
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
         model, stream = self.model, self.material.stream
         settings = (len(stream.labels), RULES.index(model.forget), model.capacity, model.alpha, model.temperature)
         _hear(stream.units, stream.bounds, *settings, self.key, self.lexicon, self.cuts, self.scratch, first, last, log)
+        self.heard[0] = stream.bounds[last]
         return last
 
     def predictions(self, items: Segments) -> np.ndarray:
@@ -103,6 +108,12 @@ class Online(SteppedLearner):
 
     def known(self, scores: np.ndarray) -> np.ndarray:
         return self.predictions(self.material.items)[1] > 0
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        heard = self.heard[0] if stream is self.material.stream else 0
+        cuts = self.cuts.copy() if heard == len(stream) else super().segment(stream)
+        cuts[:heard] = self.cuts[:heard]
+        return cuts
 
     def memory(self) -> Memory:
         slots, starts, lengths = self.lexicon.held[: self.lexicon.totals[TYPES]].T.copy()

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.models.memory import Memory
+from core.models.readout import best_path
 from core.models.trees import Parse
 from core.streams.material import Material
+from core.streams.stream import Stream
 
 NO_LOG = np.empty((0, 0))
 BLOCKS = 200  # of trials, in a learning curve
@@ -54,6 +56,14 @@ class Learner:
     def memory_size(self) -> int:
         """How many things it holds."""
         return len(self.memory().values)
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        """Whether a word starts at each position of a stream, and at its end; true wherever `stream.opens` is.
+
+        The stream is its material's own, or an unheard one with the same labels, from which it must learn nothing.
+        Unless a learner has a rule of its own, this is the best path through its memory.
+        """
+        return best_path(self.memory(), stream)
 
     def attempts(self) -> Attempts:
         """How it fared in finding sentences while it learned."""

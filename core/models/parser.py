@@ -10,17 +10,19 @@ from core.jit import inlined, kernel, spawn_seeds, uniform
 from core.models.learner import NO_LOG, SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
-from core.models.segmenter import Segmenter
+from core.models.readout import best_path, longest_match
+from core.models.segmenter import MemorySegmenter
 from core.models.trace import Frame, Grid
 from core.settings import setting
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
 
 TOLERANCE = 1e-9
 MAX_CHUNKS = 50_000
+NO_CUTS = np.zeros(0, np.bool_)
 
 
-class Parser(Segmenter):
+class Parser(MemorySegmenter):
     title: ClassVar[str] = "PARSER"
     summary: ClassVar[str] = (
         "PARSER takes in a few units at a time, each the longest chunk it knows well, and stores the whole as a new "
@@ -30,6 +32,10 @@ class Parser(Segmenter):
         "Perruchet & Vinter (1998). PARSER: A model for word segmentation. Journal of Memory and Language, 39, "
         "246–263. As run by Frank et al. (2010)."
     )
+    variants: ClassVar[dict[str, dict[str, Any]]] = {
+        "": {},
+        "PARSER for corpora": {"decay": 0.001, "interference": 0.00001, "percept": 3},  # chosen on Brent's corpus
+    }
 
     name: Literal["parser"] = "parser"
     decay: float = setting(
@@ -45,9 +51,19 @@ class Parser(Segmenter):
     gain: float = setting(0.5, "Gain if known", "Added to a chunk at or above the threshold.", 0, 10, slider=(0, 4))
     percept: int = setting(4, "Largest percept", "A percept has up to this many units; Perruchet uses 3.", 1, 10)
     runs: int = setting(2, "Runs", "Test scores are the mean of this many runs, of which the first is shown.", 1, 20)
+    readout: Literal["best_path", "longest_match", "as_heard"] = setting(  # type: ignore[assignment]
+        "best_path",
+        "Cut words by",
+        "Our rule for scoring it against the true words. The longest match uses only chunks at threshold.",
+        names=("Best path", "Longest match", "Units as heard"),
+    )
+
+    def cuts_by(self, held_out: bool) -> str:
+        unheard = held_out and self.readout == "as_heard"
+        return self.replace(readout="longest_match").cuts_by(held_out) if unheard else super().cuts_by(held_out)
 
     def ineffective(self, material: Material) -> dict[str, str]:
-        return {} if material.test else {"runs": "No effect: there is no test."}
+        return super().ineffective(material) | ({} if material.test else {"runs": "No effect: there is no test."})
 
     def cost(self, material: Material) -> float:
         chunks = min(1 / max(self.decay, 1e-9), len(material.stream))
@@ -82,14 +98,16 @@ class Perceiver(SteppedLearner):
             (len(self.keys), model.percept, 3)
         )  # the last percept's units: length, weight before, after
         self.tally = np.zeros(len(material.labels), np.int64)
-        self.state = (self.places, self.weights, self.progress, self.read)
+        self.cuts = material.stream.opens.copy() if model.readout == "as_heard" else NO_CUTS
+        self.state = (self.places, self.weights, self.progress, self.read, self.cuts)
 
     def advance(self, first: int, last: int, log: np.ndarray) -> int:
         stream = self.material.stream
         for run, key in enumerate(self.keys):
             limits = (self.steps, int(self.progress[0, 0])) if run else (last, len(stream))
             state = (self.places[run], self.weights[run], self.progress[run], self.read[run], self.tally)
-            _perceive(stream.units, stream.opens, self.rates, key, *state, *limits, NO_LOG if run else log)
+            notes = (NO_CUTS, NO_LOG) if run else (self.cuts, log)
+            _perceive(stream.units, stream.opens, self.rates, key, *state, *limits, *notes)
         if self.progress[:, 2].max() + self.model.percept >= MAX_CHUNKS:
             raise InputError(f"decay: PARSER's lexicon outgrew the limit of {MAX_CHUNKS:,} chunks; raise the decay")
         return int(self.progress[0, 1])
@@ -102,6 +120,17 @@ class Perceiver(SteppedLearner):
 
     def memory(self) -> Memory:
         return self._lexicon(0)
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        memory = self.memory()
+        if self.model.readout == "best_path":
+            return best_path(memory, stream)
+        strong = np.flatnonzero(memory.values >= self.rates.known)
+        cuts = longest_match(Memory(memory.segments.take(strong), memory.values[strong]), stream)
+        if stream is self.material.stream:
+            heard = self.cuts[: self.progress[0, 0] + 1]
+            cuts[: len(heard)] = heard
+        return cuts
 
     def scores(self) -> np.ndarray:
         asked, lexicons = self.material.items.fingerprints.tolist(), map(self._lexicon, range(len(self.keys)))
@@ -169,6 +198,7 @@ def _perceive(
     tally: np.ndarray,  # scratch: how often each syllable is in the unit just read
     last: int,
     until: int,
+    cuts: np.ndarray,  # takes the end of each unit read, unless it is empty
     log: np.ndarray,
 ) -> None:
     """Goes on until percept `last`, position `until`, or a lexicon that lacks room."""
@@ -204,6 +234,8 @@ def _perceive(
                     tally[units[i]] = 0
             at += length
             taken += 1
+            if len(cuts):
+                cuts[at] = True
         if taken > 1:
             unit, before, size = _reinforce(units, places, weights, size, start, at - start, rates)
         if len(log):

@@ -16,6 +16,7 @@ from core.work import checkpoint
 
 BOOKMARK_BYTES = 100_000_000
 POINTS = 240  # on the timeline
+PROBED = 12_000_000  # points times units, as a point may have the whole stream segmented
 BARS = 40
 
 
@@ -27,7 +28,7 @@ class Replay(Trace):
         self.stream, self.quantity = learner.material.stream, narrator.quantity
         self.skips, self.marked = narrator.skips, narrator.marked
         room = max(2, BOOKMARK_BYTES // sum(array.nbytes for array in learner.state))
-        points = min(POINTS, 4 * room)
+        points = min(POINTS, 4 * room, max(PROBED // len(self.stream), 20))
         self.at, self.steps = 0, learner.steps
         self.bookmarks = {0: [array.copy() for array in learner.state]}
         known, samples = narrator.landmarks(), {0: probe(learner)}
@@ -96,6 +97,12 @@ class Replay(Trace):
         self.check(step)
         self._go(step)
         return ranked(self.material.glossary, self.narrator.bars(), self.quantity)
+
+    def cuts(self, step: int) -> np.ndarray:
+        """How the learner would segment its stream after a step."""
+        self.check(step)
+        self._go(step)
+        return self.learner.segment(self.stream)
 
     def log(self) -> Iterator[Table]:
         self._go(0)

@@ -11,11 +11,13 @@ from core.jit import fastmath_kernel, inlined, uniform
 from core.models.learner import SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
-from core.models.segmenter import Segmenter
+from core.models.readout import peaks
+from core.models.segmenter import OURS, Segmenter
 from core.models.trace import NEAR, Draw, Frame, Grid
 from core.settings import setting
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
+from core.work import checkpoint
 
 MAX_UNIT_TYPES = 2000
 RECENT = 256  # positions whose last error is kept for the view
@@ -31,7 +33,8 @@ class Tracx(Segmenter):
         "French, Addyman & Mareschal (2011). TRACX: A recognition-based connectionist framework for sequence "
         "segmentation and chunk extraction. Psychological Review, 118, 614–636."
     )
-    offers: ClassVar[frozenset[str]] = frozenset({"scores"})
+    offers: ClassVar[frozenset[str]] = frozenset({"scores", "segment"})
+    variants: ClassVar[dict[str, dict[str, Any]]] = {"": {}, "TRACX for corpora": {"learning_rate": 0.005}}
 
     name: Literal["tracx"] = "tracx"
     learning_rate: float = setting(
@@ -43,6 +46,9 @@ class Tracx(Segmenter):
     )
     offset: float = setting(0.1, "Derivative offset", "Keeps saturated units learning.", 0, 1)
     passes: int = setting(6, "Passes", "How often each sentence is gone through.", 1, 100, slider=(1, 12))
+
+    def cuts_by(self, held_out: bool) -> str:
+        return f"peaks of error ({OURS})"
 
     def cost(self, material: Material) -> float:
         return 1e-4 + self.passes * len(material.stream) * (5e-7 + 2e-9 * len(material.stream.labels) ** 2)
@@ -91,6 +97,15 @@ class Autoencoder(SteppedLearner):
         errors = np.full(len(items), np.inf)
         _test(items.units, items.starts, items.lengths, self.net._replace(h=self.net.h.copy()), errors)
         return 1 / np.maximum(errors, 1e-9)
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        net, errors = self.net._replace(h=self.net.h.copy()), np.zeros(len(stream))
+        for first in range(1, len(stream), stride := 20_000_000 // net.A.size + 1):
+            checkpoint()
+            _read(
+                stream.units, stream.opens, self.model.criterion, net, errors, first, min(first + stride, len(stream))
+            )
+        return peaks(errors, stream)
 
     def scores(self) -> np.ndarray:
         return self.recognition(self.material.items)
@@ -242,3 +257,15 @@ def _test(units: np.ndarray, starts: np.ndarray, lengths: np.ndarray, net: Netwo
         for at in range(starts[item], starts[item] + lengths[item] - 1):
             _present(net, units[at] if at == starts[item] else -1, units[at + 1])
             errors[item] = _forward(net)
+
+
+@fastmath_kernel
+def _read(
+    units: np.ndarray, opens: np.ndarray, criterion: float, net: Network, errors: np.ndarray, first: int, last: int
+) -> None:
+    """The error at each gap, going through the sentences as in training but learning nothing."""
+    for at in range(first, last):
+        if not opens[at]:
+            chunk = not opens[at - 1] and errors[at - 1] < criterion
+            _present(net, -1 if chunk else units[at - 1], units[at])
+            errors[at] = _forward(net)

@@ -9,13 +9,16 @@ from core.jit import kernel
 from core.models.learner import SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
-from core.models.segmenter import Segmenter
+from core.models.readout import peaks
+from core.models.segmenter import OURS, Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
 from core.streams.index import build_index
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
+from core.work import checkpoint
 
+BLOCK = 200_000  # gaps between looks at the cancel switch
 FORMULAS = {
     "tp": "TP = C(a, b) / f(a) = {C} / {fa}",
     "mi": "MI = log2(n × C(a, b) / (f(a) × f(b))) = log2({n} × {C} / ({fa} × {fb}))",
@@ -60,6 +63,9 @@ class Transitions(Segmenter):
         needs = {"smoothing": "bayesian_tp", "keep_negative": "mi"}
         return {key: "another statistic has it" for key, statistic in needs.items() if statistic != self.statistic}
 
+    def cuts_by(self, held_out: bool) -> str:
+        return f"dips in the statistic ({OURS})"
+
     def cost(self, material: Material) -> float:
         return 1e-5 + 2e-8 * len(material.stream)
 
@@ -67,10 +73,10 @@ class Transitions(Segmenter):
         return CountNarrator(Counter(self, material))
 
 
-class Counter(SteppedLearner):
-    """A step hears one unit."""
+class PairCounter(SteppedLearner):
+    """Counts units (f), pairs within a sentence (C) and units that are followed (R). A step hears one unit."""
 
-    def __init__(self, model: Transitions, material: Material) -> None:
+    def __init__(self, model: Segmenter, material: Material) -> None:
         self.model, self.material, self.steps = model, material, len(material.stream)
         self.pairs, self.types, self.asked, self.asked_types = material.derived("pairs", None, self._index)
         units = len(material.labels)
@@ -90,6 +96,21 @@ class Counter(SteppedLearner):
         _count(self.material.stream.units, self.pairs, self.C, self.f, self.R, first, last, log)
         return last
 
+    def pairs_in(self, stream: Stream) -> np.ndarray:
+        """The type of the pair that ends at each position; -1, whose count is 0, after a pause or for a new pair."""
+        if stream is self.material.stream:
+            return self.pairs
+        pairs, types, V = np.flatnonzero(self.types.lengths == 2), self.types, len(self.material.labels)
+        codes = types.units[types.starts[pairs]].astype(np.int64) * V + types.units[types.starts[pairs] + 1]
+        order, asked = np.argsort(codes), np.roll(stream.units, 1).astype(np.int64) * V + stream.units
+        places = np.searchsorted(codes[order], asked)
+        found = (np.append(codes[order], -1)[places] == asked) & ~stream.opens[:-1]
+        return np.where(found, np.append(pairs[order], -1)[places], -1)
+
+
+class Counter(PairCounter):
+    """Rates items by one statistic of their pairs."""
+
     def statistic(self, C: Any, fa: Any, fb: Any, R: Any, n: Any) -> np.ndarray:
         model = self.model
         if model.statistic == "bayesian_tp":
@@ -108,6 +129,14 @@ class Counter(SteppedLearner):
         factors = np.ones(len(items.units))
         factors[self.asked.starts] = self.current(self.asked_types, items.units, self.asked.starts)
         return np.multiply.reduceat(factors, items.starts)
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        pairs, values = self.pairs_in(stream), np.zeros(len(stream))
+        for first in range(1, len(stream), BLOCK):
+            checkpoint()
+            at = np.arange(first, min(first + BLOCK, len(stream)))
+            values[at] = -self.current(pairs[at], stream.units, at - 1)
+        return peaks(values, stream)
 
     def memory(self) -> Memory:
         held = np.flatnonzero(self.C)

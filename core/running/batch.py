@@ -52,6 +52,10 @@ class Records:
         each = {name: self.each.get(name, ()) + blocks for name, blocks in later.each.items()}
         return Records(each, self.totals | later.totals | sums, self.glossaries | later.glossaries)
 
+    def __or__(self, other: "Records") -> "Records":
+        """With the records of other tasks for the same participants."""
+        return Records(other.each | self.each, other.totals | self.totals, self.glossaries)
+
     def observations(self, model: Model) -> Observations:
         self.each.update(
             {name: (joined(blocks),) for name, blocks in self.each.items()}

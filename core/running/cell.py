@@ -25,6 +25,7 @@ class Cell:
     wanted: int  # participants
     tasks: tuple[Task, ...] = ()
     records: Records | None = None
+    postponed: tuple[Task, ...] = ()  # tasks that apply, but were left for a later run
     _estimates: dict[str, Estimate] = field(default_factory=dict, init=False)
 
     @property

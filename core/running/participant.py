@@ -17,6 +17,7 @@ from core.study.experiment import Condition
 from core.study.study import Study
 from core.tasks import MEASURES, tasks_for
 from core.tasks.base import SHARE
+from core.tasks.segmentation import Segmentation
 
 
 class Target(NamedTuple):
@@ -73,6 +74,8 @@ def _readings(model: Model, material: Material, key: np.uint64, learner: Learner
     """The measures of a learner as it is now, for its timeline. Shares come last."""
     shown = {measure.name: measure for measure in MEASURES.values() if measure.over_time}
     tasks = [task for task in tasks_for(shown) if task.applies(model, material)]
+    if material.test:  # which is then the result to watch
+        tasks = [task for task in tasks if not isinstance(task, Segmentation)]
     cohort = Cohort([Audience(0, material, np.array([key]))], lambda *_: learner)
     observed, found = Records.of(cohort, tasks, np.zeros(1, int)).observations(model), []
     for task in tasks:

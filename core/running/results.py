@@ -31,6 +31,11 @@ class Results:
     def finished(self) -> bool:
         return all(cell.finished for cell in self.cells)
 
+    @property
+    def complete(self) -> bool:
+        """Whether it is finished, with no task postponed."""
+        return self.finished and not any(cell.postponed for cell in self.cells)
+
     def of(self, model: Model, experiments: Iterable[str] | None = None) -> list[Cell]:
         """One model's cells, in these experiments or in all."""
         wanted = None if experiments is None else set(experiments)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,9 +10,11 @@ import numpy as np
 
 from core.errors import InputError, error_context
 from core.models.base import Model
+from core.models.segmenter import Segmenter
 from core.running.batch import Batch, Records, perform
 from core.running.cell import Cell
 from core.running.results import Results
+from core.streams.design import Design
 from core.study.experiment import Condition
 from core.study.matching import matched
 from core.study.study import Study
@@ -23,17 +25,22 @@ from core.work import Work
 BATCH_SECONDS = 0.02
 BATCH_UNITS = 5_000_000  # of all the streams in one batch
 MAX_RECORDED = 4_000_000_000  # bytes in one study
+USUAL = Study.model_fields["participants"].default
+PATIENCE = 10  # seconds, by its own estimate, that a slow model spends on a corpus unless more runs are asked for
 
 
 class ResultsBuilder:
     """The results of one study as its batches come in. Participants whom `earlier` has do not learn again."""
 
-    def __init__(self, study: Study, tasks: Sequence[Task], earlier: Results | None) -> None:
-        self.study, self.tasks, self.people = study, tasks, matched(study)
+    def __init__(
+        self, study: Study, tasks: Sequence[Task], earlier: Results | None, can_wait: Collection[Task]
+    ) -> None:
+        self.study, self.tasks, self.can_wait, self.people = study, tasks, can_wait, matched(study)
         self.known = {cell.learning_key: cell for cell in (earlier.cells if earlier else ()) if cell.finished}
         self.offered = set(earlier.tasks if earlier else ())  # which its cells did, if they could
         self.sizes: dict[int, int] = {}  # of the batches of each cell that has to be run
         self.cells: list[Cell] = []
+        self.partial: dict[int, Cell] = {}  # finished cells whose postponed tasks are being run, in `cells`
         for model in study.models:
             for condition in study.conditions:
                 self.cells.append(self._cell(model, condition))
@@ -42,18 +49,34 @@ class ResultsBuilder:
         self.recorded = 0.0  # bytes, once the cells that have begun are finished
 
     def _cell(self, model: Model, condition: Condition) -> Cell:
-        cell = Cell(model, condition, model.adapted(condition.design), self.study.size(model))
+        design = model.adapted(condition.design)
+        cell = Cell(model, condition, design, self._wanted(model, design, condition))
         if (old := self.known.get(cell.learning_key)) and self.offered.issuperset(self.tasks):
             same = old.model == model and old.condition is condition
-            return old if same else replace(cell, tasks=old.tasks, records=old.records)
+            old = old if same else replace(cell, tasks=old.tasks, records=old.records, postponed=old.postponed)
+            if not (due := tuple(task for task in old.postponed if task in self.tasks and task not in self.can_wait)):
+                return old
+            self.partial[len(self.cells)], cell = old, replace(cell, tasks=due)
         with error_context(condition.caption):
             material = cell.design.material(0)
-        size = int(BATCH_SECONDS / model.cost(material))
+        size = max(int(BATCH_SECONDS / model.cost(material)), 1)
         if not model.stochastic:  # one learner stands for all who hear its language
             size *= min(-(-cell.wanted // cell.design.n_languages), 1000)
         size = min(size, max(BATCH_UNITS // len(material.stream), 1) * -(-cell.wanted // cell.design.n_languages))
         self.sizes[len(self.cells)] = max(size // model.batch_size, 1) * model.batch_size
-        return replace(cell, tasks=tuple(task for task in self.tasks if task.applies(model, material)))
+        if cell.tasks:
+            return cell
+        tasks = [task for task in self.tasks if task.applies(model, material)]
+        postponed = tuple(task for task in tasks if task in self.can_wait and task.costly(model, material))
+        return replace(cell, tasks=tuple(task for task in tasks if task not in postponed), postponed=postponed)
+
+    def _wanted(self, model: Model, design: Design, condition: Condition) -> int:
+        """The study's number of participants; if it leaves that at the default, a slow model may take fewer."""
+        size = self.study.size(model)
+        if model.participants or size != USUAL or not isinstance(model, Segmenter) or not model.slow_on_corpora:
+            return size
+        with error_context(condition.caption):
+            return size if design.n_languages > 1 else min(size, max(int(PATIENCE / model.cost(design.material(0))), 2))
 
     def _cut(self, at: int) -> Iterator[tuple[float, int, np.ndarray]]:
         cell, size = self.cells[at], self.sizes[at]
@@ -78,14 +101,30 @@ class ResultsBuilder:
                 raise InputError(f"participants: their results would pass {limit}; use fewer, or fewer test items")
         self.cells[at] = replace(cell, records=cell.records + records if cell.records else records)
         self.done += 1
+        if at in self.partial and (new := self.cells[at]).finished:
+            old = self.partial.pop(at)
+            assert old.records and new.records
+            tasks = tuple(sorted(old.tasks + new.tasks, key=lambda task: (*TASKS, task).index(task)))
+            postponed = tuple(task for task in old.postponed if task not in tasks)
+            self.cells[at] = replace(old, tasks=tasks, records=old.records | new.records, postponed=postponed)
 
     def results(self) -> Results:
-        return Results(self.study, list(self.cells), tuple(self.tasks), *self.people)
+        cells = [self.partial.get(at, cell) for at, cell in enumerate(self.cells)]
+        return Results(self.study, cells, tuple(self.tasks), *self.people)
 
 
-def run(study: Study, work: Work, earlier: Results | None = None, tasks: Sequence[Task] = TASKS) -> Results:
-    """Has every model do those of the tasks that it can, and reports the results so far as it goes."""
-    builder = ResultsBuilder(study, tasks, earlier)
+def run(
+    study: Study,
+    work: Work,
+    earlier: Results | None = None,
+    tasks: Sequence[Task] = TASKS,
+    can_wait: Collection[Task] = (),
+) -> Results:
+    """Has every model do those of the tasks that it can, and reports the results so far as it goes.
+
+    A task that `can_wait` is postponed wherever it is costly. A run that gets these results as `earlier` adds it.
+    """
+    builder = ResultsBuilder(study, tasks, earlier, can_wait)
     for records in work.map(perform, builder.batches()):
         builder.add(records)
         work.report(builder.done / builder.total, builder.results)
@@ -93,14 +132,18 @@ def run(study: Study, work: Work, earlier: Results | None = None, tasks: Sequenc
 
 
 def run_each(
-    studies: Iterable[Study], work: Work, tasks: Sequence[Task], earlier: Results | None = None
+    studies: Iterable[Study],
+    work: Work,
+    tasks: Sequence[Task],
+    earlier: Results | None = None,
+    can_wait: Collection[Task] = (),
 ) -> Iterator[Results]:
     """One study after another, with no pause for the executor between them."""
     waiting: deque[ResultsBuilder] = deque()
 
     def batches() -> Iterator[Batch | None]:
         for study in studies:
-            waiting.append(builder := ResultsBuilder(study, tasks, earlier))
+            waiting.append(builder := ResultsBuilder(study, tasks, earlier, can_wait))
             yield from builder.batches() if builder.total else [None]
 
     for records in work.map(_perform_if_any, batches()):

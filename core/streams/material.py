@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from core.errors import InputError
 from core.outputs.notes import Note
 from core.settings import Settings, setting
 from core.streams.grammar import Grammar
@@ -66,11 +67,35 @@ class Material:
     grammar: Grammar | None = None  # where the stream is a sample of one
     notes: tuple[Note, ...] = ()  # on how it was read or made
     speakers: tuple[str, ...] = ()  # of each sentence, where they are known
+    held_out: Stream | None = None  # the end of the stream, which is not heard but is to be segmented
     _derived: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
     def items(self) -> Segments:
         return self.test.items if self.test else NO_ITEMS
+
+    @property
+    def scored(self) -> Stream:
+        """The part on which a segmentation is scored."""
+        return self.stream if self.held_out is None else self.held_out
+
+    def holding_out(self, share: float) -> "Material":
+        """With about this share at the end of the stream set aside: whole sentences, or whole words if there is one."""
+        stream, words = self.stream, self.stream.word_starts
+        if words is None:
+            raise InputError("held_out: the stream's words are not known, so a held-out part could not be scored")
+        places = (stream.sentence_starts if len(stream.sentence_starts) > 1 else words)[1:]
+        if not len(places):
+            raise InputError("held_out: the stream is one word, so no part of it can be held out")
+        at = int(places[np.abs(places - (1 - share) * len(stream)).argmin()])
+        sentences, words = (np.append(0, starts[starts > at] - at) for starts in (stream.sentence_starts, words))
+        rest = Stream(stream.units[at:], sentences, words, stream.labels)
+        return replace(self.head(at / len(stream)), held_out=rest)
+
+    def head(self, share: float) -> "Material":
+        """With only the first `share` of the stream to be heard."""
+        head = self.stream.head(share)
+        return replace(self, stream=head, speakers=self.speakers[: len(head.sentence_starts)])
 
     def derived(self, kind: str, settings: object, make: Callable[[], T]) -> T:
         """Keeps what a model works out from the material alone: of each kind, the latest."""
@@ -112,9 +137,7 @@ class Source(Settings):
 
     def shortened(self, key: np.uint64, share: float) -> Material:
         """One language, for a model that hears only a share of it."""
-        whole = self.make(key)
-        head = whole.stream.head(share)
-        return replace(whole, stream=head, speakers=whole.speakers[: len(head.sentence_starts)])
+        return self.make(key).head(share)
 
     def ineffective(self, material: Material) -> dict[str, str]:
         """The settings that make no difference to this material, which came from here, each with a sentence on why."""

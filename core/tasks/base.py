@@ -58,6 +58,10 @@ class Task(ABC):
         """Whether this model can do it on this material."""
         return self.needs in model.offers
 
+    def costly(self, model: Model, material: Material) -> bool:
+        """Whether it takes long beside the model's learning and is not the main result, so that it can wait."""
+        return False
+
     @abstractmethod
     def record(self, cohort: Cohort) -> Record:
         """Questions a batch, where that is run. It must not depend on the model's response rule."""

@@ -15,7 +15,9 @@ from core.running.results import Results
 from core.running.run import run
 from core.study.files import refreshed
 from core.study.study import Study
+from core.tasks import TASKS
 from core.wording import listing
+from core.work import Work, checkpoint
 from rrgui.state.analysis import AnalysisState
 from rrgui.state.document import Document
 from rrgui.state.preview import Preview, make_preview
@@ -23,6 +25,7 @@ from rrgui.state.reporting import Reporting
 from rrgui.state.workers import Workers
 
 FIRST = Target("", "", 1)
+REST = 0.3  # seconds for which a study must stay as it is before its costly tasks are run
 
 
 class Session(QObject):
@@ -45,7 +48,7 @@ class Session(QObject):
         self.runner = self.workers.new("Running", patience=0.15)
         self._previewer = self.workers.new(patience=0.1)
         self._target, self._model_at = FIRST, 0
-        self._ran = ""
+        self._ran, self._completing = "", False
         self._previewed: tuple = ()
         self.document.opened.connect(self._forget)
         self.document.changed.connect(self._follow)
@@ -112,8 +115,18 @@ class Session(QObject):
 
     def rerun(self) -> None:
         self._ran, self.run_problem = self.study.cache_key, None
-        self.runner.submit(partial(run, self.study, earlier=self.results), self._got, self._run_failed, self._got)
+        if self._completing:  # at once, where the runner would give a first pass time to deliver
+            self._completing = False
+            self.runner.abandon()
+        first_pass = partial(run, self.study, earlier=self.results, can_wait=TASKS)
+        self.runner.submit(first_pass, self._got_first_pass, self._run_failed, self._got)
         self.results_changed.emit()
+
+    def _got_first_pass(self, results: Results) -> None:
+        if not results.complete and not self.runner.busy:
+            self._completing = True
+            self.runner.submit(partial(_completed, results), self._got, self._run_failed, self._got)
+        self._got(results)
 
     def _forget(self) -> None:
         self.runner.abandon()
@@ -139,7 +152,7 @@ class Session(QObject):
         self.results_changed.emit()
 
     def _settled(self) -> None:
-        if not self.runner.busy and not (self.current and self.results and self.results.finished):
+        if not self.runner.busy and not (self.current and self.results and self.results.complete):
             self.results_changed.emit()
 
     def _got_preview(self, preview: Preview) -> None:
@@ -149,3 +162,10 @@ class Session(QObject):
     def _preview_failed(self, error: InputError) -> None:
         self.preview, self.preview_problem = None, error
         self.preview_changed.emit()
+
+
+def _completed(results: Results, work: Work) -> Results:
+    """With their postponed tasks, once the user has stopped changing the study."""
+    work.stop.wait(REST)
+    checkpoint()
+    return run(results.study, work, results)

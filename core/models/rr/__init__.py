@@ -1,6 +1,6 @@
 """Retention & Recognition."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -8,21 +8,22 @@ import numpy as np
 from numpy import float32, int32, uint32, uint64
 
 from core.models.cohort import Audience, Cohort
-from core.models.learner import SteppedLearner
+from core.models.learner import Learner, SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
 from core.models.rr.kernel import CERTAIN, listen, listen_together
-from core.models.segmenter import Segmenter
+from core.models.segmenter import MemorySegmenter
 from core.models.trace import Draw, Frame
 from core.outputs.table import column
 from core.settings import setting
 from core.streams.index import Index
 from core.streams.material import Material
+from core.streams.stream import Stream
 
 OUTCOMES = ("ignored", "recognised", "retained", "recognised late")
 
 
-class RetentionRecognition(Segmenter):
+class RetentionRecognition(MemorySegmenter):
     title: ClassVar[str] = "Retention & Recognition"
     summary: ClassVar[str] = (
         "R&R considers every run of a few units. It recognises one more often the more it has counted it, and less "
@@ -63,8 +64,8 @@ class RetentionRecognition(Segmenter):
 
     def ineffective(self, material: Material) -> dict[str, str]:
         if len(material.stream.sentence_starts) > 1:
-            return {}
-        return {
+            return super().ineffective(material)
+        return super().ineffective(material) | {
             "mu_wp": "With no pause, it affects only the start of the stream.",
             "span_pauses": "No effect: the stream has no pause.",
         }
@@ -131,6 +132,9 @@ class Listener(SteppedLearner):
     def scores(self) -> np.ndarray:
         return self.counts[self.index.items, 0].astype(float32)
 
+    def segment(self, stream: Stream) -> np.ndarray:
+        return self.model.read_out(self.memory(), stream)
+
     def memory(self) -> Memory:
         held = np.flatnonzero(self.counts)
         return Memory(self.index.types.take(held), self.counts[held, 0])
@@ -143,6 +147,9 @@ class Listeners(Cohort):
         super().__init__(audiences, model.learn)
         self.indexes, situations = zip(*(model.candidates(audience.material) for audience in audiences))
         self.tallies = listen_together(self.indexes, situations, model.rates, [keys for *_, keys in audiences])
+
+    def one_by_one(self) -> Iterator[tuple[Audience, Learner]]:
+        return ((some, self._learn(some.material, key)) for some in self.audiences for key in some.keys)
 
     def scores(self) -> tuple[np.ndarray, np.ndarray]:
         scores = self.tallies.scores

@@ -1,0 +1,61 @@
+"""Scores a segmentation that another program wrote."""
+
+import math
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from core.errors import InputError, error_context
+from core.inputs.attachment import Attachment
+from core.streams.corpus import Corpus
+from core.streams.scoring import SCORES, Gold
+from core.streams.stream import Stream
+from core.wording import counted, shortened
+
+TAG = ";eword"
+
+
+def score_files(segmented: Attachment, gold: Attachment, **reading: str) -> dict[str, float | None]:
+    """The scores by name. `reading` has the keys of a corpus, for the gold; by default a character is a unit."""
+    stream, text = _gold_stream(gold, reading), segmented.text()
+    with error_context(segmented.name):
+        cuts = read_cuts(text, stream)
+    return {
+        name: None if math.isnan(value) else value for name, value in zip(SCORES, Gold(stream).score(cuts).tolist())
+    }
+
+
+def _gold_stream(gold: Attachment, reading: dict[str, str]) -> Stream:
+    corpus = Corpus.parse(reading | {"file": gold})
+    if corpus.format == "auto" and corpus.understood_as not in ("tagged", "chat", "frank"):
+        corpus = corpus.replace(format="characters")
+    stream = corpus.make(np.uint64(0)).stream
+    if stream.word_starts is not None:
+        return stream
+    if corpus.understood_as not in ("characters", "tagged"):
+        remedy = "--level letters" if corpus.understood_as == "chat" else "--format characters"
+        raise InputError(f"{gold.name}: read like this, it marks no words; try {remedy}")
+    return Stream(stream.units, stream.sentence_starts, stream.sentence_starts, stream.labels)  # a word a line
+
+
+def read_cuts(text: str, gold: Stream) -> np.ndarray:
+    """From a sentence a line, with spaces or wordseg's tags between the words. It must spell the same as the gold."""
+    lines, tagged = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()], TAG in text
+    cuts = gold.opens.copy()
+    for (number, line), (start, stop) in zip(lines, pairwise(gold.bounds.tolist())):
+        words = ["".join(word.split()) for word in line.replace(";esyll", "").split(TAG)] if tagged else line.split()
+        units = [gold.labels[unit] for unit in gold.units[start:stop].tolist()]
+        if (found := "".join(words)) != (wanted := "".join(units)):
+            found, wanted = shortened(found, 60), shortened(wanted, 60)
+            raise InputError(f"line {number} differs in more than its cuts: '{found}' for the gold's '{wanted}'")
+        places = {letters: start + at for at, letters in enumerate(accumulate(map(len, units), initial=0))}
+        for letters in accumulate(map(len, words)):
+            if letters not in places:
+                raise InputError(f"line {number} has a cut inside one of the gold's units")
+            cuts[places[letters]] = True
+    if len(lines) != len(gold.sentence_starts):
+        place = f"line {lines[len(gold.sentence_starts)][0]}: " if len(lines) > len(gold.sentence_starts) else ""
+        raise InputError(
+            f"{place}it has {counted(len(lines), 'utterance')}, and the gold {len(gold.sentence_starts):,}"
+        )
+    return cuts
