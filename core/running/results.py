@@ -36,6 +36,13 @@ class Results:
         """Whether it is finished, with no task postponed."""
         return self.finished and not any(cell.postponed for cell in self.cells)
 
+    @property
+    def postponed(self) -> set[str]:
+        """The measures that some cell lacks because their task was postponed."""
+        return {
+            measure.name for task in {task for c in self.cells for task in c.postponed} for measure in task.measures
+        }
+
     def of(self, model: Model, experiments: Iterable[str] | None = None) -> list[Cell]:
         """One model's cells, in these experiments or in all."""
         wanted = None if experiments is None else set(experiments)
