@@ -34,12 +34,6 @@ def checkpoint(share: float | None = None) -> None:
             work.report(share)
 
 
-def yield_to_window() -> None:
-    """Like `checkpoint`, for a place where the work cannot be cancelled."""
-    if work := _current.get():
-        work.throttle()
-
-
 def cancellable(items: Iterable[T]) -> Iterator[T]:
     """The same items, with a checkpoint before every thousand."""
     rest = iter(items)

@@ -1,5 +1,6 @@
 """A window's workers together: what they share, and how they leave the window's thread room."""
 
+import sys
 import time
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -7,7 +8,9 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from core.work import CORES, Threads, Work
 from rrgui.state.worker import Worker
 
-LATE = 0.016  # seconds without a pulse from the window
+# Seconds without a pulse from the window. Windows may tick only every 15.6 ms, and before Python 3.13 so does
+# time.monotonic there.
+LATE = 0.035 if sys.platform == "win32" else 0.016
 
 
 class Workers(QObject):
@@ -25,7 +28,7 @@ class Workers(QObject):
         self._pulse.timeout.connect(self._beat)
 
     def _beat(self) -> None:
-        self._heard = time.monotonic()
+        self._heard = time.perf_counter()
 
     def _keep_pulse(self) -> None:
         if not any(worker.busy for worker in self.all):
@@ -39,7 +42,7 @@ class Workers(QObject):
 
         Threads that keep dropping and retaking the interpreter's lock, as numpy does, can otherwise starve it.
         """
-        while LATE < time.monotonic() - self._heard < 0.3:
+        while LATE < time.perf_counter() - self._heard < 0.3:
             time.sleep(0.001)
 
     def _new_work(self) -> Work:
