@@ -98,5 +98,9 @@ def mapped(value: Any, file: Callable[[Attachment], Any], settings: Callable[[Se
 def _as_table(settings: Settings, keys: dict[str, Any]) -> dict[str, Any]:
     """Every number is spelled out, so that a later change of defaults changes no study."""
     fields, entries = type(settings).model_fields, settings.entries()
-    blank = {key for key, value in entries.items() if value in (None, "", (), {}) and value == fields[key].default}
+    blank = {
+        key
+        for key, value in entries.items()
+        if value in (None, "", (), {}) and key in fields and value == fields[key].default
+    }
     return {key: keys[key] for key in sorted(keys, key=lambda key: key not in ("name", "label")) if key not in blank}
