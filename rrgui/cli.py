@@ -42,18 +42,29 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     run.add_argument("--jobs", type=_positive, metavar="N", help="threads (default: one for each core)")
     run.add_argument("--no-figures", action="store_true", help="write the tables only")
     run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    inspect = commands.add_parser("inspect", help="show how a stream file is understood, as JSON")
-    inspect.add_argument("file", type=Path)
+    inspect = commands.add_parser("inspect", help="show how a stream or a grammar is understood, as JSON")
+    inspect.add_argument("file", type=Path, nargs="+", help="a file, a folder, a pattern, or several")
     inspect.add_argument(
         "--format",
         default="auto",
         metavar="F",
-        help="spaced, characters, slashes, bars, commas, lines, tagged, frank or chat",
+        help="such as spaced, punctuated, characters, separated, lines, table or chat",
     )
     inspect.add_argument("--level", default="smallest", help="take 'syllables' or 'words' as the units")
-    inspect.add_argument("--pause", default="", metavar="TOKEN", help="a token that stands for a pause")
+    inspect.add_argument("--pause", default=[], action="append", metavar="TOKENS", help="tokens that stand for a pause")
+    inspect.add_argument("--separator", default="", metavar="S", help="what stands between units")
+    inspect.add_argument("--column", default="", metavar="C", help="the table's column of units, by heading or number")
+    inspect.add_argument("--sentence-column", default="", metavar="C", help="a pause comes where this column changes")
+    inspect.add_argument("--encoding", default="", metavar="E", help="such as mac-roman")
     inspect.add_argument("--speakers", default="", help="the CHAT speakers to keep")
     inspect.add_argument("--wrapped", action="store_true", help="line breaks do not end sentences")
+    score = commands.add_parser("score", help="score a segmented text against the true words, as JSON")
+    score.add_argument("segmented", type=Path, help="an utterance a line, with spaces between the words found")
+    score.add_argument("gold", type=Path, help="the same utterances with their true words")
+    score.add_argument(
+        "--format", default="auto", metavar="F", help="of the gold (default: a character a unit, or tags)"
+    )
+    score.add_argument("--level", default="smallest", help="take 'syllables' or 'letters' as the gold's units")
     commands.add_parser("studies", help="list the bundled studies")
     return parser, list(commands.choices)
 

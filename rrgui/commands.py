@@ -7,20 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
 from tqdm import tqdm
 
+from core.analyses import planned
 from core.errors import InputError, error_context
-from core.explore.fit import fit
-from core.explore.fit_report import fit_report
-from core.explore.sweep import sweep
-from core.explore.sweep_report import sweep_report
 from core.export.folder import check_free, export_all, export_stimuli
 from core.inputs.attachment import Attachment
 from core.report import report
 from core.running.participant import Participant
 from core.running.run import run as run_study
-from core.streams.corpus import Corpus
+from core.streams.inspection import inspection
+from core.streams.outside import score_files
 from core.study.experiment import Condition
 from core.study.files import bundled, load, locate, title_of
 from core.study.study import Study
@@ -60,7 +57,8 @@ def run(options: Namespace) -> None:
     study = _study(options)
     watched = _watched(study, options)
     check_free(study, options.out)
-    journals = []
+    with error_context(locate(options.study).name):
+        analyses, journals = planned(study), []
     with executor(min(options.jobs or CORES, 256), options.scheduler) as (pool, slots):
 
         def do(name: str, job: Callable[[Work], T]) -> T:
@@ -71,18 +69,14 @@ def run(options: Namespace) -> None:
 
         with error_context(locate(options.study).name):
             found = report(do("Running", partial(run_study, study)), *watched)
-            if study.fit:
-                fitting = do("Fitting", partial(fit, study, journals=options.out))
-                found |= fit_report(fitting)
-                journals.append(fitting.journal)
-            if study.sweep:
-                sweeping = do("Sweeping", partial(sweep, study, journals=options.out))
-                found |= sweep_report(sweeping)
-                journals.append(sweeping.journal)
+            for analysis in analyses:
+                result = do(analysis.doing, partial(analysis.run, study, journals=options.out, recall=False))
+                found |= analysis.report(result)
+                journals += result.journals
         steps, home = watched if options.watch else [], locate(options.study).parent
         notes = do("Writing", lambda _: export_all(study, found, options.out, not options.no_figures, steps, home))
     for journal in journals:
-        journal.path.unlink(missing_ok=True)
+        journal.unlink(missing_ok=True)
     for note in [*found.notes, *notes]:
         print(note, file=sys.stderr)
     print(f"Wrote {', '.join(f'{name}.csv' for name in found.tables)} to {options.out}")
@@ -95,11 +89,17 @@ def stimuli(options: Namespace) -> None:
 
 
 def inspect(options: Namespace) -> None:
-    reading = {key: getattr(options, key) for key in ("format", "level", "pause", "speakers")}
-    corpus = Corpus.parse(reading | {"file": Attachment.read(options.file), "line_breaks": not options.wrapped})
-    material = corpus.make(np.uint64(0))
-    pairs = {"test_pairs": len(material.test.pairs)} if material.test else {}
-    print(json.dumps({"format": corpus.understood_as} | material.stream.counts() | pairs))
+    keys = ("format", "level", "pause", "speakers", "separator", "column", "sentence_column", "encoding")
+    reading = {key: getattr(options, key) for key in keys} | {"line_breaks": not options.wrapped}
+    found, notes = inspection(Attachment.read(*options.file), reading)
+    print(json.dumps(found))
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+def score(options: Namespace) -> None:
+    files = map(Attachment.read, (options.segmented, options.gold))
+    print(json.dumps(score_files(*files, format=options.format, level=options.level)))
 
 
 def studies(_: Namespace) -> None:

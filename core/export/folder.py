@@ -10,6 +10,7 @@ from core.errors import InputError, error_context
 from core.export.csvfile import write_csv
 from core.export.drawing import FORMATS, rendered
 from core.export.staging import is_vacant, staged, taken
+from core.inputs.attachment import Attachment
 from core.outputs.notes import Note
 from core.outputs.report import Report
 from core.people.minimal import minimal
@@ -18,7 +19,9 @@ from core.running.participant import Participant
 from core.saving import holds, write_errors
 from core.streams.audit import audit
 from core.study.experiment import Condition
+from core.study.files import with_files
 from core.study.layout import Layout
+from core.study.literature import StudyFile
 from core.study.study import Study
 from core.study.unused import used_files, without_unused
 from core.versions import versions
@@ -31,11 +34,20 @@ STUDY = "study.toml"
 
 def shareable(study: Study) -> tuple[Study, list[Note]]:
     """The study as an export holds it: with no file, row or column that it does not use. And what to say of that."""
-    study = without_unused(study)
+    study, notes = without_unused(study), list[Note]()
+
+    def shared(file: Attachment) -> Attachment:
+        if not isinstance(file, StudyFile):
+            return file
+        other, remarks = shareable(file.study)
+        notes.extend(Note(f"{file.name}: {note.text}") for note in remarks)
+        return file.holding(other)
+
+    study = with_files(study, shared)
     try:
-        return study.replace(people=study.people and minimal(study.people)), []
+        return study.replace(people=study.people and minimal(study.people)), notes
     except InputError as error:
-        return study.replace(people=None), [Note(f"The people are left out of {STUDY}: {error}")]
+        return study.replace(people=None), [*notes, Note(f"The people are left out of {STUDY}: {error}")]
 
 
 def _study_files(study: Study, folder: Path) -> dict[Path, bytes]:

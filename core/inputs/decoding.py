@@ -19,6 +19,8 @@ def decode(data: bytes, encoding: str = "") -> Decoded:
     from bs4 import UnicodeDammit
 
     allowed = [_codec(encoding)] if encoding.strip() else ["utf-8", "cp1252"]
+    if data in (b"", codecs.BOM_UTF8):  # the library would log a failure
+        return Decoded("", _name(allowed[0]))
     # Latin-1 takes any bytes, so the library never gets as far as asking whichever detector is installed.
     found = UnicodeDammit(data, user_encodings=[*allowed, "latin-1"])
     if mark := found.detector.sniffed_encoding:

@@ -14,6 +14,7 @@ MAX_FILES = 10_000
 MAX_ENTRIES = 100_000  # files and folders looked at, whether they match or not
 MAX_DEPTH = 20
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+COMPANIONS = (".log", ".log.gz", ".psydat", ".edat2", ".edat3", ".cdc")  # what programs write beside the data
 # Hidden files, lock files, backups, what file managers leave, and studies.
 SKIPPED = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini|__macosx|icon\r|.*\.toml", re.IGNORECASE | re.DOTALL)
 
@@ -42,6 +43,7 @@ def find(root: Path, entry: str) -> Found:
     if not found:
         raise FileNotFoundError(0, "no file matches this pattern" if pattern else "this folder has no files", str(path))
     if not pattern:
+        found = {name: status for name, status in found.items() if not name.lower().endswith(COMPANIONS)} or found
         _check_one_kind(path, list(found))
     return {name: found[name] for name in sorted(found, key=natural)}
 
@@ -86,7 +88,7 @@ def _matches(parts: tuple[str, ...], steps: tuple[str, ...]) -> bool:
 
 
 def _check_one_kind(folder: Path, names: list[str]) -> None:
-    """A folder may also hold logs, notes, or each table in two formats, and only the user knows which are data."""
+    """A folder may also hold notes, sounds, or each table in two formats, and only the user knows which are data."""
     split = [os.path.splitext(name.lower()) for name in names]
     suffixes = sorted({suffix for _, suffix in split}, key=lambda suffix: (suffix not in (*TABLES, ".cha"), suffix))
     all_tables = set(suffixes) <= set(TABLES) and len({stem for stem, _ in split}) == len(split)

@@ -14,7 +14,7 @@ from core.study.layout import Layout, mapped
 from core.study.study import Study
 from core.study.unused import UnreadFile, set_aside_unused, used_files
 from core.wording import suggestion
-from resources import FIRST, STUDIES
+from resources import FIRST, STUDIES, named_studies
 
 
 def bundled() -> dict[str, Path]:
@@ -28,10 +28,10 @@ def title_of(path: Path) -> str:
 
 def locate(name: str) -> Path:
     """A path, or the name of a bundled study."""
-    if not os.path.isfile(name) and name in bundled():
-        return bundled()[name]
+    if not os.path.isfile(name) and name in named_studies():
+        return named_studies()[name]
     if not os.path.exists(name):
-        hint = "" if Path(name).suffix else f" or bundled study. {suggestion(name, list(bundled()))}"
+        hint = "" if Path(name).suffix else f" or bundled study. {suggestion(name, list(named_studies()))}"
         raise InputError(f"{name}: there is no such file{hint}")
     return Path(name)
 
@@ -50,13 +50,19 @@ def read_text(path: Path) -> str:
 
 def read(path: Path) -> tuple[Study, str]:
     """A study, and the text that it was read from."""
-    text = read_text(path)
+    return parsed(text := read_text(path), path), text
+
+
+def parsed(text: str, path: Path, without: str = "") -> Study:
+    """The study that has this text at `path`, perhaps `without` one of its parts."""
     with error_context(path.name):
         given = _read_toml(text)
+        if without:
+            given.pop(without, None)
         if isinstance(given.get("format"), int) and given["format"] > 1:
             raise InputError(f"format {given['format']} comes from a later rrgui; update to open it")
         set_aside_unused(given, path.parent)
-        return Study.parse(given, path.parent), text
+        return Study.parse(given, path.parent)
 
 
 def _read_toml(text: str) -> dict[str, Any]:

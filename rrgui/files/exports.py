@@ -10,6 +10,7 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QAction, QImage, QImageReader
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from core.analyses import ANALYSES
 from core.export.csvfile import write_csv
 from core.export.drawing import rendered, write_figure
 from core.export.folder import export_all, export_stimuli
@@ -100,7 +101,7 @@ class Exports:
         self.session.reread()
         study, earlier, watched = self.session.study, self.session.results, self.session.watched
         explored = [make() for make in self.session.explored.values()]
-        unexplored = [name for name in ("fit", "sweep") if getattr(study, name) and name not in self.session.explored]
+        unexplored = [a.name for a in ANALYSES if getattr(study, a.name) and a.name not in self.session.explored]
         others = [watched._replace(model=model) for model in study.models if model is not watched.model]
 
         remarks = [f"The {name} is left out, as it has not been run on the study as it is now." for name in unexplored]

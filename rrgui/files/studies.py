@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from core.errors import InputError
 from core.saving import numbered
-from core.study.files import bundled, read, read_text, save
+from core.study.files import read, read_text, save
 from core.study.study import Study
 from core.wording import listing
+from resources import named_studies
 from rrgui.files.preferences import Preferences
 from rrgui.state.session import Session
 from rrgui.widgets.controls import literal
@@ -65,9 +66,14 @@ class Studies:
 
         self._opener.submit(lambda _: read(path), opened)
 
+    def open_copy(self, study: Study, name: str) -> None:
+        """Shows a study that has no file of its own, so that saving it replaces none."""
+        if self.may_discard(partial(self.open_copy, study, name)):
+            self.document.open(study, None, name)
+
     def adopt(self, path: Path, study: Study, text: str) -> None:
         """Shows a study that has been read from `path`, where it has this text."""
-        own = path not in bundled().values()
+        own = path not in named_studies().values()
         self.document.open(study, path.absolute() if own else None, path.stem, text=text)
         if own:
             Browsing.folder = path.absolute().parent

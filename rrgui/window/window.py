@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 from math import inf
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
@@ -53,14 +54,14 @@ class Window(QMainWindow):
         configured(self, acceptDrops=True, focusPolicy=Qt.FocusPolicy.ClickFocus, windowIcon=QIcon(str(ICON)))
         self.preferences = Preferences(home / "preferences.ini", self)
         self._follow_scheme()
-        self.session = session = Session(study, self)
+        self.session = session = Session(study, self, home / "sweeps")
         self.studies, self.exports = Studies(self, session, self.preferences), Exports(self, session)
         self.recovery = Recovery(self, session, home / "recovery")
 
         self.stream, self.testing, self.people = StreamPanel(session), TestingPanel(session), PeoplePanel(session)
         self.study, self.model, self.picker = StudyPanel(session), ModelPanel(session), Picker(session)
         self.step, self.results = StepTab(session), ResultsTab(session)
-        self.explore = ExploreTab(session, home / "sweeps")
+        self.explore = ExploreTab(session)
         parts = {"Stream": self.stream, "Test": self.testing, "Study": self.study, "People": self.people}
         self.inputs = tabbed("Parts of the study", parts)
         self.tabs = tabbed("Views", {"Step through": self.step, "Results": self.results, "Explore": self.explore})
@@ -159,7 +160,9 @@ class Window(QMainWindow):
         self.session.workers.changed.connect(self._describe)
 
     def showing(self) -> Report:
-        return (self.step, self.results, self.explore)[self.tabs.currentIndex()].showing()
+        """The figures and tables of the tab in front."""
+        tab: Any = self.tabs.currentWidget()
+        return tab.showing()
 
     def _list_exports(self) -> None:
         self.exports.offer(self.menus.menus["Export"], self.showing())

@@ -47,7 +47,17 @@ def test_several_files_come_in_natural_order_without_junk(tmp_path, way):
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
-    write(tmp_path, {"d/s1/r.csv": "1", "d/s2/r.csv": "2", "d/out/study.toml": "", "d/out/r.csv": "an export"})
+    write(
+        tmp_path,
+        {
+            "d/s1/r.csv": "1",
+            "d/s2/r.csv": "2",
+            "d/s2/r.log": "",
+            "d/s2/r.psydat": "",
+            "d/out/study.toml": "",
+            "d/out/r.csv": "an export",
+        },
+    )
     for given in ("d", "d/*/r.csv", ["d/s1/r.csv", "d/s2"]):
         assert names(Attachment.named(given, tmp_path)) == ["s1/r.csv", "s2/r.csv"]
 
@@ -82,7 +92,7 @@ def test_only_added_and_changed_files_are_read_again(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ("d", r"several kinds of file \(.csv, .log\).* d/\*.csv"),
+        ("d", r"several kinds of file \(.csv, .wav\).* d/\*.csv"),
         ("d/*.txt", "no file matches"),
         ("empty", "has no files"),
         (["d/a.csv", "d/*.csv"], "a.csv is in the list twice"),
@@ -95,7 +105,7 @@ def test_only_added_and_changed_files_are_read_again(tmp_path, monkeypatch):
 )
 def test_what_cannot_be_read_is_named(tmp_path, monkeypatch, given, message):
     monkeypatch.setattr(attachment, "MAX_FILES", 2)
-    write(tmp_path, {"d/a.csv": "1", "d/b.csv": "2", "d/a.log": "3", "empty/.hidden": ""})
+    write(tmp_path, {"d/a.csv": "1", "d/b.csv": "2", "d/a.wav": "3", "empty/.hidden": ""})
     with pytest.raises(InputError, match=message):
         Attachment.named(given, tmp_path)
 

@@ -176,3 +176,13 @@ def test_a_name_that_is_too_long_gets_a_message(tmp_path, monkeypatch, capsys, a
     monkeypatch.chdir(tmp_path)
     assert rrgui(*(argument.replace("LONG", "x" * 300) for argument in arguments)) == 2
     assert capsys.readouterr().err.splitlines()[-1].startswith("rrgui: xxx")
+
+
+def test_inspect_takes_the_readers_keys_and_prints_their_notes(tmp_path, capsys):
+    (tmp_path / "s.csv").write_text("n,a,b\n1,lo,x\n2,sil,y\n3,mu,x")
+    assert rrgui("inspect", tmp_path / "s.csv", "--column", "a", "--pause", "sil") == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["sentences"] == 2 and "Columns not used: n, b." in err and "Read as UTF-8." in err
+    (tmp_path / "g.gr").write_text("1 S N N\n3 N cat\n1 N dog")
+    assert rrgui("inspect", tmp_path / "g.gr") == 0
+    assert json.loads(capsys.readouterr().out) == {"format": "grammar", "rules": 3, "unit_types": 2, "mean_length": 2}
