@@ -5,8 +5,10 @@ from core.models.blm import BayesianLexicon
 from core.models.chunker import Chunker
 from core.models.clustering import Clustering
 from core.models.forgetting import Forgetting
+from core.models.hebbian import Hebbian
 from core.models.parser import Parser
 from core.models.rr import RetentionRecognition
+from core.models.srn import SimpleRecurrent
 from core.models.tracx import Tracx
 from core.models.transitions import Transitions
 
@@ -17,6 +19,8 @@ FAMILIES: tuple[type[Model], ...] = (
     Clustering,
     Parser,
     Tracx,
+    SimpleRecurrent,
+    Hebbian,
     BayesianLexicon,
     Forgetting,
 )

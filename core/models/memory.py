@@ -7,6 +7,7 @@ import numpy as np
 
 from core.outputs.table import Table, stacked
 from core.streams.material import Glossary
+from core.streams.scoring import WordTypes
 from core.streams.stream import Segments
 from core.work import checkpoint
 
@@ -18,6 +19,17 @@ class Memory(NamedTuple):
 
     segments: Segments
     values: np.ndarray
+
+    @classmethod
+    def of_words(cls, units: np.ndarray, cuts: np.ndarray) -> "Memory":
+        """The words that these cuts make, each with its count."""
+        words = WordTypes.of(units, cuts)
+        return cls(words.segments(units), words.tokens.copy())
+
+    def values_of(self, items: Segments) -> np.ndarray:
+        """Each item's value, or 0 if it is not held."""
+        held = dict(zip(self.segments.fingerprints.tolist(), self.values.tolist()))
+        return np.array([held.get(item, 0) for item in items.fingerprints.tolist()], float)
 
     def detached(self) -> "Memory":
         """With its own copy of the units, if they are those of a large stream that is mostly not in it."""

@@ -133,9 +133,7 @@ class Perceiver(SteppedLearner):
         return cuts
 
     def scores(self) -> np.ndarray:
-        asked, lexicons = self.material.items.fingerprints.tolist(), map(self._lexicon, range(len(self.keys)))
-        weights = [dict(zip(segments.fingerprints.tolist(), values.tolist())) for segments, values in lexicons]
-        return np.mean([[lexicon.get(item, 0.0) for item in asked] for lexicon in weights], axis=0)
+        return np.mean([self._lexicon(run).values_of(self.material.items) for run in range(len(self.keys))], axis=0)
 
 
 class PerceptNarrator(Narrator[Perceiver]):

@@ -54,7 +54,7 @@ def commonest_errors(stream: Stream, cuts: np.ndarray, true: np.ndarray, most: i
     marks = gaps(cuts, true)
     marked_units = stream.units * 4 + marks[:-1]
     stretches = WordTypes.of(marked_units, marks == HIT)
-    (starts, lengths, counts, _), rows = stretches.found, []
+    (starts, lengths, counts, _), rows = stretches.found, list[tuple]()
     kinds = np.zeros(len(starts), np.int64)
     for mark in (FALSE, MISSED):
         checkpoint()

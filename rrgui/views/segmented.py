@@ -111,7 +111,7 @@ class SegmentedText(Canvas):
 
 def _mark(painter: QPainter, gap: int, at: QPointF) -> None:
     """A bar, a cross or a caret, so that the three differ in shape as well as in colour."""
-    strokes = {
+    strokes: dict[int, list[tuple[float, ...]]] = {
         HIT: [(0, -7, 0, 7)],
         FALSE: [(-3, -4, 3, 4), (-3, 4, 3, -4)],
         MISSED: [(-3.5, 8, 0, 2), (0, 2, 3.5, 8)],
