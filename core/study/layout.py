@@ -13,6 +13,7 @@ from core.inputs.attachment import Attachment, FileSet
 from core.saving import atomic_write, holds, numbered, write_errors
 from core.settings import Settings
 from core.study.comments import merged
+from core.study.literature import StudyFile
 from core.study.study import Study
 from core.study.unused import UnreadFile, used_files
 
@@ -48,6 +49,9 @@ class Layout:
         if isinstance(file, UnreadFile) or file not in self._used:
             here = self.path.parent.absolute()
             paths = [self._folder / p.relative_to(here) if p.is_relative_to(here) else p for p in file.paths]
+        elif isinstance(file, StudyFile):
+            paths = [place := self._place_study(file)]
+            self.sources[place] = file
         else:
             place = self._place_set(file) if isinstance(file, FileSet) else self._place(file)
             self.sources[place] = file
@@ -65,6 +69,20 @@ class Layout:
             if not (on_disk or planned or place == self._folder / self.path.name):
                 break
         self.files[place] = file.data
+        return place
+
+    def _place_study(self, file: StudyFile) -> Path:
+        """Another study stays where it is if all of it is in the folder. A copy has its files in a subfolder."""
+        own = self._folder / self.path.name
+        if file.origin != own and all(self._is_near(part) and holds(part.origin, part.data) for part in file.parts):
+            return file.origin
+        for place in numbered(self._folder / self._inside / file.name):
+            comments = "" if self._inside else file.decoded()
+            files = Layout(file.study, place, f"{place.stem}-inputs", comments).files
+            on_disk = not self._inside and any(at.exists() and not holds(at, data) for at, data in files.items())
+            if not (on_disk or place == own or any(self.files.get(at, data) != data for at, data in files.items())):
+                break
+        self.files.update(files)
         return place
 
     def _place_set(self, files: FileSet) -> Path:

@@ -3,11 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from core.errors import InputError
 from core.inputs.attachment import Attachment, paths_named
+from core.settings import Settings
+from core.streams.material import Source
+from core.streams.testing import TestSettings
+from core.streams.versions import Version
 from core.study.experiment import FILE_KEYS, Experiment
 from core.study.study import Study
 
@@ -41,40 +46,50 @@ def set_aside_unused(given: dict[str, Any], folder: Path) -> None:
     with suppress(InputError, TypeError):  # parsing the study reports a mistake, with its place
         tables = given.get("experiments", [])
         experiments = [Experiment.parse(table) for table in tables]
-        for section in SECTIONS if experiments else ():
-            for key in FILE_KEYS:
-                heard = [[e.changes(value)[section].get(key) for value in e.values or [None]] for e in experiments]
-                names = [name for names in heard for name in names]
-                owners = [table for table, e in zip(tables, experiments) if e.varied == (section, key)]
-                for owner in [*owners, given] if None not in names else owners:
-                    part = owner.get(section)
-                    if isinstance(part, dict) and key in part and part[key] not in names:
-                        part[key] = UnreadFile.at(paths_named(part[key], folder))
+        for section, key in product(SECTIONS, FILE_KEYS) if experiments else ():
+            bare = [experiment.replace(**{section: {}}) for experiment in experiments]
+            owners = [table for table, experiment in zip(tables, bare) if key in experiment.own_keys(section)]
+            owners += [given] * all(key in experiment.own_keys(section) for experiment in experiments)
+            varied = [value for e in experiments for f in e.factors if f.path == (section, key) for value in f.values]
+            for part in (owner.get(section) for owner in owners):
+                if isinstance(part, dict) and key in part and part[key] not in varied:
+                    part[key] = UnreadFile.at(paths_named(part[key], folder))
 
 
 def used_files(study: Study) -> list[Attachment]:
-    """The files that some condition hears or is tested on, and the people's."""
-    parts = [part for c in study.conditions for part in (c.design.source, c.design.testing)]
-    found = (file for part in [*parts, study.people] if part for file in _files_in(part.entries()))
-    return list({id(file): file for file in found}.values())
+    """The files that some participant hears or is tested on, and those of the study's other parts."""
+    others = [part for name, part in study.entries().items() if name not in (*SECTIONS, "experiments")]
+    return list({id(file): file for file in _files_in([*_given(study), *others])}.values())
 
 
-def _files_in(keys: Mapping[str, Any]) -> Iterator[Attachment]:
-    return (keys[key] for key in FILE_KEYS if keys.get(key))
+def _given(study: Study) -> list[tuple[Source, TestSettings]]:
+    """The stream and the test of each condition, version and phase."""
+    designs = [condition.design for condition in study.conditions]
+    return [pair for design in designs for at in range(len(design.versions) or 1) for pair in design.settings(at)]
+
+
+def _files_in(value: Any) -> Iterator[Attachment]:
+    if isinstance(value, Attachment):
+        yield value
+    elif isinstance(value, Settings | list | tuple):
+        for part in value.entries().values() if isinstance(value, Settings) else value:
+            yield from _files_in(part)
 
 
 def without_unused(study: Study) -> Study:
-    """The same conditions with no unused file. A stream must have one, so it takes the first condition's."""
-    used, first = used_files(study), study.conditions[0].design.source
+    """The same conditions with no unused file. A stream must have one, so it takes the first that is heard."""
+    used, first = used_files(study), _given(study)[0][0]
 
     def unused(keys: Mapping[str, Any]) -> list[str]:
         return [key for key in FILE_KEYS if keys.get(key) and keys[key] not in used]
 
-    def kept(keys: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in keys.items() if key not in unused(keys)}
+    def cleared(part: Experiment | Version, **changes: Any) -> Settings:
+        tables = {section: getattr(part, section) for section in SECTIONS}
+        kept = {name: {k: v for k, v in keys.items() if k not in unused(keys)} for name, keys in tables.items()}
+        return part.replace(**kept, **changes)
 
     return study.replace(
         stream=study.stream.replace(**{key: getattr(first, key) for key in unused(study.stream.entries())}),
         test=study.test.replace(**dict.fromkeys(unused(study.test.entries()))),
-        experiments=[e.replace(stream=kept(e.stream), test=kept(e.test)) for e in study.experiments],
+        experiments=[cleared(e, versions=list(map(cleared, e.versions))) for e in study.experiments],
     )

@@ -2,11 +2,13 @@
 
 import ast
 import codecs
+import csv
 import json
 import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numba
@@ -15,10 +17,14 @@ import pytest
 
 from core.export import csvfile
 from core.export.staging import staged
+from core.inputs.attachment import Attachment
 from core.outputs.table import column
+from core.people.reading import read_people
+from core.people.settings import PeopleSettings
+from core.report.stimuli import trial_list
 from rrgui import __version__
 from rrgui.cli import main
-from tests.helpers import rows_of
+from tests.helpers import KEY, material_of, rows_of
 
 ROOT = Path(__file__).parents[2]
 MODEL = '\n[[models]]\nname = "rr"\nparticipants = 4\n'
@@ -147,3 +153,45 @@ def test_figures_follow_fonts_that_come_and_go(tmp_path, monkeypatch):
     font_manager._get_font.cache_clear()  # Windows cannot delete a font that is open
     font.unlink()
     assert fonts_for(figure) == ["DejaVu Sans"]
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        'vary = ["line_breaks", "file"]\nvalues = [[true, false], ["a.txt", "b.txt"]]',
+        'versions = [{stream.file = "a.txt"}, {stream.file = "b.txt"}]',
+        'stream.file = "gone.txt"\nphases = [{stream.file = "a.txt"}, {stream.file = "b.txt"}]',
+    ],
+)
+def test_the_files_of_factors_versions_and_phases_are_exported_and_no_others(tmp_path, design):
+    keys = f'[stream]\nfile = "gone.txt"\n[[experiments]]\nname = "1"\n{design}'
+    run(write(tmp_path / "study", s_toml=keys + MODEL, a_txt="a b c\nb a", b_txt="c b a\nc c"), tmp_path / "out")
+    shutil.rmtree(tmp_path / "study")
+    assert sorted(path.name for path in (tmp_path / "out" / "inputs").iterdir()) == ["a.txt", "b.txt"]
+    run(tmp_path / "out" / "study.toml", tmp_path / "again")
+    assert rows_of(tmp_path / "out" / "participants.csv") == rows_of(tmp_path / "again" / "participants.csv")
+
+
+def test_the_word_is_equally_often_in_each_place_among_any_number_of_foils():
+    test = material_of("a b c d e", "a b, b a\nc d, d c\nd e, e d").test
+    pairs = np.array([[0, 1, -1, -1]] * 4 + [[2, 1, 3, 5]] * 8)
+    material = replace(material_of("a b c d e"), test=replace(test, pairs=pairs, kinds=("",) * 12))
+    trials = trial_list(material, KEY)
+    assert sorted(trials["correct"][:4]) == [1, 1, 2, 2] and sorted(trials["correct"][4:]) == [1, 1, 2, 2, 3, 3, 4, 4]
+    for at, place in enumerate(trials["correct"]):
+        played = [trials[name][at] for name in ("first", "second", "third", "fourth")]
+        offered = [trials[name][at] for name in ("word", "foil", "foil_2", "foil_3")]
+        assert played[place - 1] == offered[0] and sorted(played) == sorted(offered)
+    assert set(trials["third"][:4]) == {""}
+
+
+def test_psychopys_results_from_our_trials_are_scored_by_the_responses(tmp_path):
+    """Builder logs every column of the trial list, then the key pressed, and whether that was the `correct` one."""
+    stimuli(write(tmp_path, s_toml='[stream]\nwords = ["pa bi ku", "ti bu do", "go la tu"]' + MODEL), tmp_path / "out")
+    trials = rows_of(tmp_path / "out" / "test.csv")
+    with (tmp_path / "p1.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*trials[0], "key_resp.keys", "key_resp.corr", "participant"])
+        writer.writerows([*trial.values(), 3 - int(trial["correct"]), 0, "p1"] for trial in trials)
+    people = PeopleSettings.guessed(Attachment.read(tmp_path / "p1.csv"))
+    assert [group.mean for group in read_people(people).groups.values()] == [0]
