@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
 from core.errors import InputError
@@ -90,19 +90,31 @@ def _rising(cells: list[str], strictly: bool = False) -> bool:
 
 
 def _split(rows: list[Row], wanted: str = "") -> tuple[Row | None, list[Row]]:
-    """The header, if there is one, and the rows of data. Titles above them are dropped."""
+    """The header, if there is one, and the rows of data. Titles above them and totals below are dropped."""
     if not rows:
         return None, rows
     width = Counter(len(row.cells) for row in rows[199::-1]).most_common(1)[0][0]
     full = (at for at, row in enumerate(rows[:10]) if len(row.cells) >= width and (width == 1 or any(row.cells[1:])))
-    first = next(full, 0)
-    if _is_header(rows[first], rows[first + 1 : 200], wanted):
-        return rows[first], rows[first + 1 :]
+    first, *later = [*full] or [0]
+    last = len(rows)
+    while last > max(first + 2, len(rows) - 5) and _is_footer(rows[last - 1], width):
+        last -= 1
+    rows = rows[:last]
+    for at in (first, *later[:2]):  # some programs write a second header
+        if at < last and _is_header(rows[at], rows[at + 1 : 200], wanted):
+            return rows[at], rows[at + 1 :]
     if first and len((above := rows[first - 1]).cells) == width - 1:  # R gives its row names no heading
         header = Row(above.line, ("", *above.cells))
         if _is_header(header, rows[first:200], wanted):
             return header, rows[first:]
     return None, rows[first:]
+
+
+def _is_footer(row: Row, width: int) -> bool:
+    summary = re.fullmatch(r"(?i)(grand )?(total|sum|mean|average|count):?", next(filter(None, row.cells), ""))
+    return width > 1 and (
+        len(row.cells) == 1 or bool(summary and all(map(NUMBER.fullmatch, filter(None, row.cells[1:]))))
+    )
 
 
 def _is_header(row: Row, body: list[Row], wanted: str) -> bool:
@@ -117,8 +129,16 @@ def _is_header(row: Row, body: list[Row], wanted: str) -> bool:
         return True
     if any(map(NUMBER.fullmatch, names)) or not {cell for later in body for cell in later.cells}.isdisjoint(names):
         return False
-    known = any(pattern.fullmatch(heading(name)) for pattern in UNITS for name in names)
-    return known or (len(body) > 1 and any(numeric))
+    known = len(set(names)) == len(names) and any(unit.fullmatch(heading(name)) for unit in UNITS for name in names)
+    series = _series(names) and not any(re.fullmatch(r"\D+\d+", cell) for later in body for cell in later.cells)
+    return known or bool(series) or (len(body) > 1 and any(numeric))
+
+
+def _series(names: Sequence[str]) -> list[int]:
+    """The places of headings that count from 1, such as syl1, syl2 and syl3."""
+    first = next((name[:-1] for name in names if re.fullmatch(r"\D+1", name)), "")
+    places = [names.index(name) for name in takewhile(names.__contains__, (f"{first}{n}" for n in count(1)))]
+    return places if first and len(places) > 1 else []
 
 
 def read_column(rows: list[Row], column: str, sentence_column: str) -> Column:
@@ -128,6 +148,11 @@ def read_column(rows: list[Row], column: str, sentence_column: str) -> Column:
         body = [row for row in body if row.cells != header.cells]
     width = max((len(row.cells) for row in body[:200]), default=0)
     names = tuple((header.cell(i) if header else "") or str(i + 1) for i in range(width))
+    series = [] if column else _series(names)
+    if series and not any(pattern.fullmatch(heading(name)) for pattern in UNITS[:3] for name in names):
+        said = f"The units are in the columns {listing([names[i] for i in series])}, and each row is a sentence."
+        text = "\n".join([" ".join(map(without_extension, map(row.cell, series))) for row in cancellable(body)])
+        return Column(text, Syntax("spaced"), names, [Note(said + " If not, set line_breaks to false.")])
     units = _named(column, names, "column") if column else _unit_column(body[:2000], names)
     filled = [row for row in cancellable(body) if row.cell(units)]
     if not filled:
@@ -139,7 +164,7 @@ def read_column(rows: list[Row], column: str, sentence_column: str) -> Column:
         return next((i for i in found if fits([row.cell(i) for row in cancellable(filled)])), None)
 
     single = not any(" " in cell for cell in cells)
-    sentences = other(SENTENCES, lambda _: single)
+    sentences = other(SENTENCES, lambda values: single or any(a == b for a, b in pairwise(values)))
     if sentence_column:
         sentences = _named(sentence_column, names, "sentence_column")
     words = other(WORDS, lambda values: single and _numbers(values) and _rising(values))
@@ -155,8 +180,9 @@ def read_column(rows: list[Row], column: str, sentence_column: str) -> Column:
         notes.append(Note(f"Columns not used: {listing(left)}.", "info"))
     if len(filled) < len(body):
         notes.append(Note(f"Left out: {counted(len(body) - len(filled), 'row')} with nothing in '{names[units]}'."))
-    if len(rows) > len(body) and (title := rows[0]) is not (body[0]) and title.line != (header and header.line):
-        notes.append(Note(f"Line {title.line} was left out as a title.", "info"))
+    outside = (row.line for row in rows[:15] + rows[15:][-5:] if not body[0].line <= row.line <= body[-1].line)
+    if dropped := [str(line) for line in outside if line != (header and header.line)]:
+        notes.append(Note(f"Left out as titles or totals: line {listing(dropped)}."))
     if sentences is None and words is None and pauses is None:
         if heading(names[units]) in ("unit", "syllable") and single:
             return Column("\n".join(map(without_extension, cells)), Syntax("lines"), names, notes)

@@ -23,7 +23,7 @@ from core.streams.encoding import encoding_notes, encoding_setting, encoding_use
 from core.streams.formats import Syntax, read_stream
 from core.streams.material import Material, Source
 from core.streams.productions import is_grammar
-from core.streams.recognition import HEAD, head_lines, question, recognise, without_titles
+from core.streams.recognition import HEAD, head_lines, question, recognise, without_numbering, without_titles
 from core.streams.stream import Stream
 from core.wording import counted
 from core.work import checkpoint
@@ -196,13 +196,16 @@ class Corpus(Source):
             _as_lines(rows) if rows is not None else file.text(self.encoding) if file else typed_text(self.text or "")
         )
         with error_context(name):
-            format = self._container(text, rows) if self.format == "auto" else self.format
+            format, notes = str(self.format), list[Note]()
+            if format == "auto":
+                text, notes = without_numbering(text) if not (self.column or is_grammar(text)) else (text, [])
+                format = self._container(text, rows)
             if format in ("chat", "frank"):
                 return Part(name, format, text, Syntax(format))
             if format != "table":
-                text, notes = without_titles(text) if format == "auto" else (text, [])
+                text, titles = without_titles(text) if format == "auto" else (text, [])
                 syntax, more = self._syntax(text, format)
-                return Part(name, syntax.format, text, syntax, notes + more)
+                return Part(name, syntax.format, text, syntax, titles + notes + more)
             column = read_column(table_rows(text) if rows is None else rows, self.column, self.sentence_column)
             syntax, more = (column.syntax, []) if column.syntax else self._syntax(column.text, "auto")
             return Part(name, format, column.text, syntax, column.notes + more, column.names)

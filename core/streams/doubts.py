@@ -33,6 +33,9 @@ def doubts(stream: Stream, syntax: Syntax, recognised: bool) -> list[Note]:
             return [LINES_AS_UNITS if syntax.format == "lines" or syntax.wrapped else WORDS_AS_UNITS]
     if syntax.format not in ("characters", "tagged"):
         notes += _punctuation(labels, recognised)
+    known = set(labels)
+    if syntax.format == "punctuated" and (capitals := [u for u in labels if u.istitle() and u.lower() in known]):
+        notes.append(Note(f"A capital letter makes another unit: {listing(capitals)}. Use lower case to merge them."))
     rare = np.flatnonzero(counts == 1).tolist()
     if 0 < len(rare) <= min(5, len(labels) // 3) and counts[counts > 1].min() >= 10:
         names = listing([f"'{shortened(labels[unit], 30)}'" for unit in rare])
@@ -52,10 +55,13 @@ def _punctuation(labels: tuple[str, ...], recognised: bool) -> list[Note]:
         f"'{label}'" for label in labels if label not in (bare := label.strip(".,;:!?\"'()[]|/#")) and bare in known
     ]:
         notes.append(
-            Note(f"These differ from other units only by a mark, and are units of their own: {listing(twins)}.")
+            Note(
+                f"These differ from other units only by a mark, and are units of their own: {listing(twins)}. "
+                "If the mark is a pause, make it a pause token."
+            )
         )
     inside = Counter(mark for label in labels for mark in set(re.findall(r"(?<=[^\W\d])[-_./|,;·](?=[^\W\d])", label)))
     for mark, types in inside.most_common(1):
         if recognised and types > len(labels) / 4:
-            notes.append(Note(f"Many units have '{mark}' inside. If it parts units, make it the separator."))
+            notes.append(Note(f"Many units have '{mark}' inside. Is it the separator, or a pause token?"))
     return notes

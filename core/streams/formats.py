@@ -79,6 +79,8 @@ def _any_of(texts: Sequence[str]) -> str:
 def read_stream(texts: Sequence[str], syntax: Syntax, level: str, line_breaks: bool, pauses: Sequence[str]) -> Stream:
     """Reads the texts, with a pause between them. `level` is "smallest", "syllables" or "words"."""
     pattern, marks = syntax.tokens(pauses)
+    if syntax.format == "spaced" and (clinging := [pause for pause in pauses if _only_clings(pause, texts)]):
+        pattern = rf"{_any_of(clinging)}|(?:(?!{_any_of(clinging)})\S)+|\n"
     own_sentences = any(marks[mark] == SENTENCE and mark in text for mark in marks.keys() - {*STOPS} for text in texts)
     wrapped = not line_breaks or syntax.wrapped or syntax.format == "lines" or own_sentences
     if syntax.format == "list" and not line_breaks and syntax.space != NOTHING:
@@ -113,6 +115,12 @@ def read_stream(texts: Sequence[str], syntax: Syntax, level: str, line_breaks: b
             raise InputError(f"pause: the token '{pause}' never occurs in it")
     labels = list(map(without_extension, numbers) if syntax.file_names else numbers)
     return _assemble(np.concatenate(units), np.concatenate(starts), labels, set(ends.tolist()), level)
+
+
+def _only_clings(pause: str, texts: Sequence[str]) -> bool:
+    """Whether a pause is a mark that never stands alone, as in `ke#`. Where it does, `D#` is a unit."""
+    alone = re.compile(rf"{re.escape(pause)}(?<!\S{re.escape(pause)})(?!\S)")
+    return not re.search(r"\w", pause) and not any(map(alone.search, texts))
 
 
 def _padded_mark(token: str, marks: dict[str, int], syntax: Syntax) -> int:

@@ -103,6 +103,8 @@ def _with_arrows(lines: dict[int, str]) -> Iterator[tuple[str, Production]]:
             tokens, kinds = [*tokens[1:3], Token("weight", _digits(tokens[0].text)), *tokens[3:]], kinds[1:]
         if kinds[1:2] == ["arrow"] and kinds[0] in ("symbol", "number"):
             head, tokens = tokens[0].text, [Token("bar", "|"), *tokens[2:]]
+        elif kinds == ["symbol", "weight", "arrow"]:
+            raise fault(number, "a symbol cannot have features or a weight in brackets before the arrow")
         elif tokens and not (head and (continued or kinds[0] == "bar")):
             raise fault(number, "a rule starts with a symbol and an arrow, as in S -> NP VP")
         continued = line.endswith("\\")

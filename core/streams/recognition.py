@@ -11,10 +11,14 @@ from core.outputs.notes import Note
 from core.streams.formats import CLOSERS, COMMAS, LIST_FURNITURE, NOTHING, OPENERS, QUOTES, STOPS, WORD, Syntax
 from core.streams.items import without_extension
 from core.wording import shortened
+from core.work import cancellable
 
 HEAD = 50_000  # characters that recognition looks at
 NAMED = {"slashes": "/", "bars": "|", "commas": ",;"}
-OTHER_SEPARATORS = "-_.·–:+~*=\\"
+USUAL_SEPARATORS = "-_·–"  # any other mark is one only between pieces of much the same length
+MARK = re.compile(r"""[^\w\s/|,;?!'’"()\[\]{}\u0300-\u036f\u0900-\U0010ffff]|[_–—•→]""")
+COLUMN_NAME = re.compile(r'"?(?:x|V1|0|words?|sylls?|value)"?', re.IGNORECASE)  # as R and pandas head one column
+LINE_NUMBER = re.compile(r"^ *(\d{1,9})[.):]? +(?=\S)", re.MULTILINE)
 UNSPACED_SCRIPTS = re.compile("[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 TITLE_WORDS = re.compile(
     r"(?i)(?<![a-z])(streams?|language|syllables?|units?|sounds?|tones?|stim(ul(us|i))?|sequence|list|items?|condition"
@@ -50,7 +54,22 @@ def without_titles(text: str) -> tuple[str, list[Note]]:
     return text, notes
 
 
+def without_numbering(text: str) -> tuple[str, list[Note]]:
+    """The text without the numbers of its lines, if they count up and no other number follows them."""
+    lines = list(head_lines(text).values())
+    found = [LINE_NUMBER.match(line) for line in lines]
+    numbers = [int(number[1]) for number in found if number]
+    if len(lines) < 3 or numbers[:1] not in ([0], [1]) or numbers != list(range(numbers[0], numbers[0] + len(lines))):
+        return text, []
+    if any(re.search(r"\s\d", line) for line in lines):
+        return text, []
+    bare = "\n".join([LINE_NUMBER.sub("", line) for line in cancellable(text.split("\n"))])
+    return bare, [Note("The numbers of the lines were left out.", "info")]
+
+
 def _is_title(line: str, rest: list[str]) -> bool:
+    if COLUMN_NAME.fullmatch(line) and line not in rest:
+        return len(rest) > 1 and all(re.fullmatch(r'"?[^\s\d,;"]\S+', later) for later in rest)
     words = {word for word in re.findall(r"[^\W\d_]+", line) if len(word) > 2}
     named, comment = TITLE_WORDS.search(line), re.match(r"[#%]|// ", line)
     if not words or len(line) > 200 or not (named or comment or " " in line) or re.match(LIST_FURNITURE, line):
@@ -93,7 +112,8 @@ def _syntax(lines: Lines, text: str, pauses: Sequence[str]) -> tuple[Syntax, lis
     body = "\n".join(lines.values())
     punctuated, notes = _punctuation(lines)
     spaced = _having(lines, re.compile(r"\S[^\S\n]+\S").search)
-    if spaced and not _few(spaced, lines):
+    headings = 3 * len(spaced) < len(lines) and all(s[0].isupper() and TITLE_WORDS.search(s) for s in spaced.values())
+    if spaced and not (_few(spaced, lines) or headings):
         return Syntax("punctuated" if punctuated else "spaced"), notes
     for number, line in _having(lines, re.compile(r"\w[/|,;]\w").search).items():
         if not UNSPACED_SCRIPTS.search(line):
@@ -169,7 +189,8 @@ def _as_list(lines: Lines, text: str) -> tuple[Syntax, list[Note]] | None:
 def _as_separated(lines: Lines, pauses: Sequence[str]) -> tuple[Syntax, list[Note]] | None:
     """A mark between units. If there are spaces as well, they part words."""
     body = "\n".join(lines.values())
-    for name, marks in [*(("separated", mark) for mark in OTHER_SEPARATORS), *NAMED.items()]:
+    others = [("separated", mark) for mark, _ in Counter(MARK.findall(body)).most_common(3)]
+    for name, marks in [*others, *NAMED.items()]:
         if not any(mark in body for mark in marks) or any(mark in pauses for mark in marks):
             continue
         mark = re.escape(marks)
@@ -203,7 +224,11 @@ def _parts_units(words: list[str], marks: str) -> bool:
     cut = [pieces for word in words if len(pieces := re.findall(rf"[^{re.escape(marks)}]+", word)) > 1]
     if not cut or 2 * len(cut) < len(words) or (len(set(map(tuple, cut))) == 1 and len(cut) < len(words)):
         return False
-    if marks in OTHER_SEPARATORS and 4 * sum(bool(re.search(r"[/|,;]", "".join(pieces))) for pieces in cut) > len(cut):
+    if marks not in USUAL_SEPARATORS and len({len(piece) for pieces in cut for piece in pieces}) > 4:
+        return False  # a letter of a phonetic alphabet
+    if marks not in NAMED.values() and 4 * sum(bool(re.search(r"[/|,;]", "".join(pieces))) for pieces in cut) > len(
+        cut
+    ):
         return False  # 0.5,0.25 or tone_1/tone_2
     sizes = Counter(map(len, cut))
     if (len(sizes) > 1 and median(sizes.elements()) > 2) or min(sizes) > 4:

@@ -1,6 +1,7 @@
 """Finds the trials in a table: which cell is the word, which are foils, and which is the foil's kind."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ def listed_trials(rows: list[Row], cutter: Cutter, together: bool = False) -> tu
     layout = None
     if all(row.filled == 1 for row in rows):  # columns may be only aligned with spaces
         aligned = [Row(row.line, tuple(row.cell(0).split())) for row in rows]
-        if len({len(row.cells) for row in aligned}) == 1 and (aligned[0].filled == 2 or _by_headings(aligned[0])):
+        if len({len(row.cells) for row in aligned}) == 1 and (_two_items(aligned) or _by_headings(aligned[0])):
             rows = aligned
     for at, row in enumerate(rows[:20]):
         if layout := _by_headings(row):
@@ -72,6 +73,13 @@ def listed_trials(rows: list[Row], cutter: Cutter, together: bool = False) -> tu
     return trials, _column_notes(rows, layout)
 
 
+def _two_items(rows: list[Row]) -> bool:
+    """Whether each row has two items, and perhaps a number."""
+    return all(
+        row.filled == 2 or (row.filled == 3 and row.cell(2).isdecimal() and not row.cell(0).isdecimal()) for row in rows
+    )
+
+
 def check_count(count: int) -> None:
     if not 0 < count <= MAX_PAIRS:
         raise InputError(f"a test has from 1 to {MAX_PAIRS:,} pairs, not {count:,}")
@@ -79,13 +87,18 @@ def check_count(count: int) -> None:
 
 def _by_headings(row: Row) -> Layout | None:
     names = dict(enumerate(row.cells))
-    found = {role: [i for i in names if pattern.fullmatch(heading(names[i]))] for role, pattern in HEADINGS.items()}
+    found = {
+        role: [i for i in names if pattern.fullmatch(heading(names[i].partition("(")[0]))]
+        for role, pattern in HEADINGS.items()
+    }
     kind = next(iter(found["kind"]), None)
     if found["word"] and found["foil"]:
         # Beside `word` and `foil`, `word_file` and `foil_file` name the same items again.
         plain = {i for i in names if not re.search(MEDIUM, heading(names[i]))}
         words, foils = ([i for i in found[role] if i in plain] or found[role] for role in ("word", "foil"))
         return Layout([words[0], *foils], kind, names=names, together=len(found["offered"]) > 2)
+    if len(found["offered"]) < 2 and found["answer"]:
+        found["offered"] = [i for i in names if names[i].casefold() in POSITIONS[1]]
     if len(found["offered"]) < 2:
         return None
     if not found["answer"]:
@@ -110,35 +123,44 @@ def _by_contents(rows: list[Row], cutter: Cutter) -> Layout:
     items = [first, first + 1]
     while not _repeats_an_item(rows, items, items[-1] + 1) and has_items(items[-1] + 1):
         items.append(items[-1] + 1)
-    after = items[-1] + 1
-    if _repeats_an_item(rows, items, after) or _gives_positions(rows, items, after):
-        return Layout(items, after + 1, after)
-    return Layout(items, after)
+    extra = [*range(items[-1] + 1, max(len(row.cells) for row in rows) + 2)][:10]
+    for column in [*extra, *range(first)]:
+        if _repeats_an_item(rows, items, column) or _gives_positions(rows, items, column, column == extra[0]):
+            return Layout(items, extra[column == extra[0]], column)
+    return Layout(items, extra[0])
 
 
 def _repeats_an_item(rows: list[Row], items: list[int], column: int) -> bool:
     return all(row.cell(column) and row.cell(column) in map(row.cell, items) for row in rows)
 
 
-def _gives_positions(rows: list[Row], items: list[int], column: int) -> bool:
-    """Whether a column of 1 and 2 says where the word is. It might name kinds of foil, so the items must settle it."""
-    values = {row.cell(column).casefold() for row in rows}
-    scale = next((s[: len(items)] for s in (*POSITIONS, ("0", "1")) if values <= set(s[: len(items)])), None)
-    if scale is None or values == {scale[0]}:
+def _gives_positions(rows: list[Row], items: list[int], column: int, could_be_kinds: bool) -> bool:
+    """Whether a column such as 1 and 2 says where the word is. It may say something else, so the items settle it."""
+    cells = [row.cell(column).casefold() for row in rows]
+    values = sorted(set(cells))
+    if "" in values or len(values) > len(items):
         return False
 
-    def consistent(places: list[int]) -> bool:
-        """Whether no item is then the word in one row and a foil in another."""
-        words = {row.cell(items[place]) for row, place in zip(rows, places)}
-        return words.isdisjoint(row.cell(i) for row, place in zip(rows, places) for i in items if i != items[place])
+    def consistent(scale: Sequence[str]) -> bool:
+        """Whether, with these names for the positions, no item is the word in one row and a foil in another."""
+        words = [items[scale.index(cell) if scale else 0] for cell in cells]
+        foils = {row.cell(i) for row, word in zip(rows, words) for i in items if i != word}
+        return foils.isdisjoint(row.cell(word) for row, word in zip(rows, words))
 
-    as_kinds = consistent([0] * len(rows))
-    if scale[0] != "0" and as_kinds != consistent([scale.index(row.cell(column).casefold()) for row in rows]):
-        return not as_kinds
-    if scale[0] in ("0", "a") and as_kinds:
-        return False
-    shown = " and ".join(sorted({row.cell(column) for row in rows}))
-    raise InputError(f"column {column + 1} ({shown}) may say which item is the word, or the foil's kind. {HEADER_HINT}")
+    scale = next((s for s in POSITIONS if set(values) <= set(s[: len(items)])), ())
+    if scale and consistent(scale) != consistent(()):
+        return consistent(scale)
+    if consistent(()):
+        telling = (scale and scale[0] != "a" and values != [scale[0]]) or values in (["0", "1"], ["false", "true"])
+        unclear = could_be_kinds and telling and consistent(scale or values)
+    else:
+        unclear = consistent(values) or (bool(scale) and could_be_kinds and len(values) > 1)
+    if unclear:
+        shown = " and ".join(sorted({row.cell(column) for row in rows}))
+        raise InputError(
+            f"column {column + 1} ({shown}) may say which item is the word, or the foil's kind. {HEADER_HINT}"
+        )
+    return False
 
 
 def _position(row: Row, layout: Layout) -> int:
@@ -182,6 +204,8 @@ def _column_notes(rows: list[Row], layout: Layout) -> list[Note]:
         apart = f"each makes its own pair. To offer them in one trial, set alternatives to {len(layout.items)}"
         offered = "they are offered in one trial" if layout.together else apart
         notes.append(Note(f"Foils are in {foils}; {offered}.", guessed))
+    if not layout.names and {row.cell(layout.kind).casefold() for row in rows} == {"a", "b"}:
+        notes.append(Note(f"A and B were taken as kinds of foil, and the first item as the word. {HEADER_HINT}."))
     filled = {i for row in rows for i, cell in enumerate(row.cells) if cell}
     if left := sorted(filled - {*layout.items, layout.kind, layout.answer}):
         notes.append(Note(f"Not used in the test: {listing([layout.name(i) for i in left])}.", "info"))

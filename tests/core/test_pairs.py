@@ -59,6 +59,10 @@ PLAYED = "lomuke,kefida,{0}\nsunego,fidasu,{1}\nnegora,rafida,{0}\nkenego,lomuke
     [
         PLAYED.format(1, 2),
         PLAYED.format("left", "right"),
+        PLAYED.format(1, 2).replace(",", " "),
+        PLAYED.format("foil,1", "foil,2"),
+        "A,B,answer\n" + PLAYED.format("A", "B"),
+        "1,lomuke,kefida\n2,sunego,fidasu\n1,negora,rafida\n2,kenego,lomuke",
         "sound1,sound2,corrAns\n" + PLAYED.format(1, 2),
         "First,Second,Correct\n" + PLAYED.format("first", "second"),
         "lomuke,kefida,lomuke\nsunego,fidasu,fidasu\nnegora,rafida,negora\nkenego,lomuke,lomuke",
@@ -78,6 +82,8 @@ def test_numbers_are_kinds_where_positions_would_make_a_word_a_foil():
     ("pairs", "message"),
     [
         ("lomuke,kefida,1\nsunego,fidasu,2", r"column 3 \(1 and 2\) may say which item is the word"),
+        (PLAYED.format("f", "j"), r"column 3 \(f and j\) may say"),
+        (PLAYED.format(0, 1), r"column 3 \(0 and 1\) may say"),
         ("first,second\nlomuke,kefida", "row 1: no column says which item is the word"),
         ("first,second,answer\nlomuke,kefida,0", "row 2: answer must give the word"),
         ("lomuke,kefida + kefida", "row 1: one foil is offered twice"),
