@@ -90,11 +90,11 @@ class Corpus(Source):
     sentence_column: str = setting(
         "", "Column of sentences", "A pause comes wherever this column changes. Empty looks for one called 'sentence'."
     )
-    level: Literal["smallest", "syllables", "words"] = setting(
+    level: Literal["smallest", "letters", "syllables", "words"] = setting(
         "smallest",
         "Units",
-        "Take the syllables or the words that the file marks as the units.",
-        names=("The smallest", "Syllables", "Words"),
+        "Take the letters of a transcript's words as the units, or the syllables or words that the file marks.",
+        names=("The smallest", "Letters of the words", "Syllables", "Words"),
     )
     line_breaks: bool = setting(True, "A line is a sentence", "Untick this if the lines are only wrapped.")
     pause: str = setting(
@@ -171,10 +171,17 @@ class Corpus(Source):
             if first.format == "chat":
                 spoken, more = chat.chosen(spoken, self.speakers)
                 texts, notes = ["\n".join(" ".join(words) for _, words in spoken)], notes + more
-            stream = read_stream(texts, first.syntax, self.level, self.line_breaks, self.pauses)
+            syntax, level = first.syntax, "smallest" if self.level == "letters" else self.level
+            if self.level == "letters":
+                if syntax.format not in ("chat", "spaced", "punctuated", "characters"):
+                    raise InputError("level: letters can be taken only from CHAT, or from words with spaces between")
+                syntax = replace(
+                    syntax, format="characters", punctuated=syntax.punctuated or syntax.format == "punctuated"
+                )
+            stream = read_stream(texts, syntax, level, self.line_breaks, self.pauses)
             material = frank.with_sections(stream, first.text) if first.format == "frank" else Material(stream)
         if first.format not in ("chat", "frank"):
-            notes += doubts(stream, first.syntax, self.format in ("auto", "table") and not self.separator)
+            notes += doubts(stream, syntax, self.format in ("auto", "table") and not self.separator)
         notes += encoding_notes(self.file, self.encoding)
         encoding = encoding_used(self.file, self.encoding)
         material = replace(material, notes=tuple(notes), speakers=self._speakers(spoken, stream))
@@ -182,9 +189,11 @@ class Corpus(Source):
 
     def _speakers(self, spoken: list[chat.Utterance], stream: Stream) -> tuple[str, ...]:
         """Who says each sentence. A pause token can make several of one utterance."""
-        if not spoken or not self.line_breaks:
-            return ()
         pauses = self.pauses
+        if not spoken or not self.line_breaks or (pauses and self.level == "letters"):
+            return ()
+        if not pauses:
+            return tuple(speaker for speaker, _ in spoken)
         ends = list(accumulate(len(words) - sum(map(words.count, set(pauses))) for _, words in spoken))
         return tuple(spoken[at].speaker for at in np.searchsorted(ends, stream.sentence_starts, "right").tolist())
 

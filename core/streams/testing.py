@@ -50,6 +50,13 @@ class TestSettings(Settings):
         slider=(2, 6),
     )
     encoding: str = encoding_setting()
+    held_out: float = setting(
+        0.0,
+        "Held-out share",
+        "The end of the stream that no model hears; segmentation is then scored on it alone.",
+        0,
+        0.9,
+    )
 
     @model_validator(mode="after")
     def _one_list(self) -> Self:

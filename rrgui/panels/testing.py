@@ -77,9 +77,10 @@ class TestingPanel(FilePanel):
         designed = bool(preview and preview.material.lexicon and not preview.design.testing.typed)
         said = " ".join(map(str, [self.problem("test"), *notes]))
         wanted = {key for key in ("alternatives", "encoding") if key in said or getattr(study.test, key) not in (2, "")}
-        self.form.show_values(
-            study.test, self.overridden("test"), () if designed else self.form.editors.keys() - wanted
-        )
+        holding = study.test.held_out or (preview and not designed and preview.material.stream.word_starts is not None)
+        wanted |= {"held_out"} if holding else set()
+        hidden = {"held_out"} if designed else self.form.editors.keys()
+        self.form.show_values(study.test, self.overridden("test"), hidden - wanted)
         self.form.setVisible(designed or bool(wanted))
         self._list(study.test)
         self.trouble.say(self.problem("test"), bad=True)
@@ -102,7 +103,7 @@ class TestingPanel(FilePanel):
         elif preview.material.lexicon:
             self.summary.say("These words give no foils. Are there spaces between their syllables?", bad=True)
         else:
-            self.summary.say("No test yet. The chunking learner needs none.")
+            self.summary.say("No test pairs. Segmenting known words needs none, nor does the chunking learner.")
 
 
 def _as_typed(file: Attachment, encoding: str) -> str:

@@ -86,6 +86,7 @@ def said(material):
         ("lo mu ke# fi da su#", {"pause": "#"}, TWO),
         ("lo mu ke|fi da su", {"pause": "|"}, TWO),
         ("D# mu # ke", {"pause": "#"}, "D# mu/ke"),
+        ("Oh, no. Go!", {"level": "letters"}, "O h n o/G o"),
         ("lo 0\nmu 250\nke 500", {}, "lo mu ke"),
         ("onset,freq\n0,440\n1,494\n2,440", {}, "440 494 440"),
         ("syllable,word\nlo,lomuke\nmu,lomuke\nke,lomuke", {}, "lo mu ke"),
@@ -189,6 +190,7 @@ def test_chat_keeps_the_speaker_of_each_sentence():
     text = chat("*MOT:\tlook sil here .", "*CHI:\txxx .", "*CHI:\tball .")
     assert made(text).speakers == ("MOT", "CHI")
     assert "Left out: 1 unclear word and 1 wordless utterance." in said(made(text))
+    assert made(text, level="letters").speakers == ("MOT", "CHI")
     assert made(text, pause="sil").speakers == ("MOT", "MOT", "CHI")
     assert made(text, line_breaks=False).speakers == made(ONE).speakers == ()
 
