@@ -11,6 +11,7 @@ import numpy as np
 
 from core.errors import Cancelled, InputError
 from core.explore.journal import Journal, plan_journal
+from core.explore.optimiser import Optimiser
 from core.explore.outcomes import learned_once, outcomes
 from core.jit import derive_seed
 from core.running.results import Results
@@ -22,7 +23,6 @@ from core.tasks import MEASURES, tasks_for
 from core.tasks.base import Task
 from core.work import Work, checkpoint
 
-POPULATION = 10
 FRESH = 4  # times the participants and languages of the search, for the reported score
 WORST = 1e12  # the loss of an attempt without a score
 UNDEFINED = {
@@ -78,7 +78,7 @@ class FitResult:
         return replace(self, searches=[replace(search, attempts=list(search.attempts)) for search in self.searches])
 
 
-def fit(study: Study, work: Work, journals: Path, recall: bool = False) -> FitResult:
+def fit(study: Study, work: Work, journals: Path, recall: bool = False, **_: object) -> FitResult:
     """If cancelled, it still scores and returns the best so far. It resumes from its journal in `journals`.
 
     With `recall`, it counts as cancelled where the journal ends.
@@ -133,19 +133,13 @@ def _only(study: Study, experiments: list[str]) -> Study:
 
 def _search(study: Study, held_out: str | None, fitting: FitResult, work: Work) -> Iterator[Search]:
     """The search after each attempt. All use the study's seed, so they differ by their settings and not by luck."""
-    from cmaes import CMA
-
     plan, scales = fitting.plan, fitting.study.scales(fitting.plan)
     random = np.random.default_rng(derive_seed(study.seed, "fit", held_out))
     attempts, tasks = list[Attempt](), _tasks(plan)
     learned = cache(lambda: learned_once(study, plan, work, tasks))
-    search = optimiser = None
+    search, optimiser = None, Optimiser(np.full(len(scales), 0.5), random)
     while len(attempts) < plan.evaluations:
-        if optimiser is None or optimiser.should_stop():
-            start = np.full(len(scales), 0.5) if optimiser is None else random.random(len(scales))
-            bounds = np.tile([0.0, 1.0], (len(scales), 1))
-            optimiser = CMA(start, 0.3, bounds, seed=int(random.integers(2**31)), population_size=POPULATION)
-        points = [optimiser.ask() for _ in range(POPULATION)]
+        points = optimiser.ask()
         tries = [{key: scale.value(x) for (key, scale), x in zip(scales.items(), point)} for point in points]
         for values, (score, results) in zip(tries, _scores(study, held_out, tries, fitting, work, learned)):
             loss = _loss(score, plan.objective)
@@ -159,7 +153,7 @@ def _search(study: Study, held_out: str | None, fitting: FitResult, work: Work) 
             yield search
         if len(attempts) >= min(plan.evaluations, 50) and all(attempt.loss == WORST for attempt in attempts):
             raise InputError(f"fit: {UNDEFINED.get(plan.objective, 'no attempt gave a value of ' + plan.objective)}")
-        optimiser.tell([(point, attempt.loss) for point, attempt in zip(points, attempts[-POPULATION:])])
+        optimiser.tell([attempt.loss for attempt in attempts[-len(points) :]])
 
 
 def _scores(

@@ -1,6 +1,7 @@
 """The numbers that stand for one point of a fit or a sweep."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,13 @@ def outcomes(results: Results) -> dict[str, Any]:
     fit = results.agreement(results.study.models[0])
     present = {name for cell in results.cells for name in cell.measures}
     means = {name: float(np.mean([cell.mean(name) for cell in results.cells])) for name in OUTCOMES.keys() & present}
-    return dict.fromkeys(OUTCOMES, math.nan) | means | {"r": fit.r, "rmse": fit.rmse}
+    found, postponed = dict.fromkeys(OUTCOMES, math.nan) | means | {"r": fit.r, "rmse": fit.rmse}, results.postponed
+    return {name: value for name, value in found.items() if name not in postponed}
 
 
-def learned_once(basis: Study, plan: Plan, work: Work, tasks: tuple[Task, ...]) -> Results | None:
+def learned_once(
+    basis: Study, plan: Plan, work: Work, tasks: tuple[Task, ...], can_wait: Sequence[Task] = ()
+) -> Results | None:
     """Results for every point to start from, if the plan varies nothing but the response rule."""
     same_learning = all(span.name in RESPONSE_RULE for span in plan.ranges)
-    return run(basis, work.quietly(), tasks=tasks) if same_learning else None
+    return run(basis, work.quietly(), tasks=tasks, can_wait=can_wait) if same_learning else None

@@ -50,7 +50,7 @@ class SweepResult:
         return {key: values[at] for (key, values), at in zip(self.axes.items(), point)}
 
 
-def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> SweepResult:
+def sweep(study: Study, work: Work, journals: Path, recall: bool = False, **_: object) -> SweepResult:
     """If cancelled, it returns the points it has. It resumes from its journal in the folder `journals`."""
     assert study.sweep
     plan, alone = study.sweep, study.basis(study.sweep)
@@ -60,13 +60,15 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
     }
     matched(study)  # a fault in people's results is no fault of any one point
     journal = plan_journal(journals, study, plan, recall)
-    done = {point: dict.fromkeys(OUTCOMES, math.nan) | found for point, found in journal.entries.items()}
+    blank = dict.fromkeys(OUTCOMES, math.nan)
+    done = {point: blank | found for point, found in journal.entries.items() if plan.outcome in found}
     result, tasks = SweepResult(study, plan, axes, done, journal), tasks_for(OUTCOMES)
+    can_wait = [task for task in tasks if task not in tasks_for([plan.outcome])]  # so is left out where it is costly
     points, under_way = result.points, deque[Point]()
 
     def finish(point: Point, found: dict[str, Any]) -> None:
         journal.add(point, found)
-        result.done[point] = found
+        result.done[point] = blank | found
         work.report(len(result.done) / len(points), lambda: replace(result, done=dict(result.done)))
 
     def variants() -> Iterator[Study]:
@@ -83,7 +85,8 @@ def sweep(study: Study, work: Work, journals: Path, recall: bool = False) -> Swe
         while not result.finished:
             journal.check_open()
             try:
-                for results in run_each(variants(), work, tasks, learned_once(alone, plan, work, tasks)):
+                learned = learned_once(alone, plan, work, tasks, can_wait)
+                for results in run_each(variants(), work, tasks, learned, can_wait):
                     finish(under_way.popleft(), outcomes(results) | {"problem": ""})
             except InputError as error:  # a later language is impossible, or a model met its limit
                 if not under_way:

@@ -26,6 +26,7 @@ class Report:
     tables: dict[str, ReportItem] = field(default_factory=dict)
     figures: dict[str, ReportItem] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    texts: dict[str, ReportItem] = field(default_factory=dict)  # for .txt files; each makes its text in pieces
 
     def add_table(self, name: str, title: str, make: Callable[..., Table], *arguments: Any) -> None:
         self.tables[name] = ReportItem(title, partial(make, *arguments))
@@ -34,4 +35,6 @@ class Report:
         self.figures[name] = ReportItem(title, partial(make, *arguments), hint)
 
     def __or__(self, other: "Report") -> "Report":
-        return Report(self.tables | other.tables, self.figures | other.figures, self.notes + other.notes)
+        return Report(
+            self.tables | other.tables, self.figures | other.figures, self.notes + other.notes, self.texts | other.texts
+        )

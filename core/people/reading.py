@@ -92,6 +92,10 @@ def _places(trials: Trials, of_experiment: str) -> dict[Place, np.ndarray]:
     """The rows of each condition, in the order in which the table first has them."""
     experiment = trials.columns["experiment"].recoded(lambda text: level(text or of_experiment))
     condition, rows = trials.columns["condition"].recoded(level), np.flatnonzero(trials.ledger.kept)
+    if (second := trials.columns["crossed_with"].recoded(level)).name:
+        pairs, codes = np.unique(condition.codes * len(second.values) + second.codes, return_inverse=True)
+        names = [f"{condition.values[a]} x {second.values[b]}" for a, b in zip(*np.divmod(pairs, len(second.values)))]
+        condition = Column(condition.name, names, codes)
     keys = (experiment.codes * len(condition.values) + condition.codes)[rows]
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order])) + 1

@@ -8,7 +8,7 @@ from core.people.table import ResultsTable, read_table
 from core.settings import Settings, setting
 
 SCORING = ("score", "response", "answer")
-DETAILS = ("participant", "condition", "experiment", "item", "foil", "length", "trials", "n", "sd")
+DETAILS = ("participant", "condition", "crossed_with", "experiment", "item", "foil", "length", "trials", "n", "sd")
 COLUMNS = SCORING + DETAILS
 
 
@@ -23,6 +23,7 @@ class PeopleSettings(Settings):
     answer: str = setting("", "Right answer", "The column with what they should have chosen.")
     participant: str = setting("", "Participant", "The column that tells people apart.")
     condition: str = setting("", "Condition", "The column with the value of the varied setting.")
+    crossed_with: str = setting("", "Crossed with", "The column with the value of a second factor, or the phase.")
     experiment: str = setting("", "Experiment", "The column with the experiment's name, if there are several.")
     item: str = setting("", "Item", "The column with the word that a trial tested.")
     foil: str = setting("", "Foil", "The column with a trial's foil, or with the foil's kind.")

@@ -197,7 +197,7 @@ def _people_by_file(ledger: Ledger, who: Column) -> Column:
 
 
 def _check_details(table: ResultsTable, columns: dict[str, Column], kept: np.ndarray) -> None:
-    for key in ("participant", "condition", "experiment"):
+    for key in ("participant", "condition", "crossed_with", "experiment"):
         if columns[key].name:
             table.refuse(kept & columns[key].empty, f"it has a score but no {key}; fill it in, or delete the row")
     rounded = columns["participant"].map(lambda text: bool(re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", text)))

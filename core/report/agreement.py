@@ -9,7 +9,6 @@ from core.outputs.figure import BLUE, GREY, INK, Axis, Figure, Panel, Series
 from core.outputs.report import Report
 from core.outputs.table import Table, filled, table
 from core.report.scope import Scope
-from core.report.style import strips
 from core.running.results import Results
 from core.tasks.forced_choice import ForcedChoice
 from core.wording import number
@@ -55,17 +54,17 @@ def comparison_table(results: Results) -> Table:
 def comparison_figure(results: Results) -> Figure:
     models, panels = results.study.models, []
     rows, down = np.arange(len(models)), Axis.of([model.caption for model in models], downward=True, most=50)
-    for strip in strips(results.study):
-        name = strip.conditions[0].experiment
-        if strip.conditions[0].value and name in results.compared:
+    for experiment in results.study.experiments:
+        if (name := experiment.name) in results.compared and experiment.names != ("",):
             guides = Series(np.tile([-1, 1, np.nan], len(rows)), rows.repeat(3), colour=GREY, style="guide")
             series = [guides, Series([results.agreement(m, [name]).r for m in models], rows, "Here", BLUE, "points")]
             if any(name in model.published_r for model in models):
                 published = [model.published_r.get(name, math.nan) for model in models]
                 series.append(Series(published, rows, "Published", INK, "points", dashed=True))
-            points = sum(results.group(condition) is not None for condition in strip.conditions)
+            points = sum(place[0] == name for place in results.people)
             across = Axis(f"r (n = {points})", (-1.12, 1.12), [(-1, "−1"), (0, "0"), (1, "1")])
-            panels.append(Panel(series, across, down, strip.title.partition(":")[0]))
+            title = experiment.title or (name if len(results.study.experiments) > 1 else "")
+            panels.append(Panel(series, across, down, title.partition(":")[0]))
             down = Axis("", down.limits, [(row, "") for row in rows.tolist()])
     errors = np.array([results.agreement(model).rmse for model in models])
     series = [Series(errors, rows, colour=BLUE, style="bars")]

@@ -27,7 +27,8 @@ def add(report: Report, scope: Scope) -> None:
     results, hint = scope.results, "Click a point to step through a participant."
     report.add_table("conditions", "Conditions", conditions_table, results)
     for measure in MEASURES.values() if len(results.study.conditions) > 1 else ():
-        if measure.headline and any(not math.isnan(cell.mean(measure.name)) for cell in results.cells):
+        awaited = measure.name in results.postponed  # its figure keeps its place while a slider is dragged
+        if measure.headline and (awaited or any(not math.isnan(cell.mean(measure.name)) for cell in results.cells)):
             name = "conditions" if measure is ACCURACY else f"conditions_{measure.name}"
             title = f"{measure.headline} by condition"
             report.add_figure(name, title, conditions_figure, results, scope.models, measure, hint=hint)
@@ -53,7 +54,10 @@ def conditions_figure(results: Results, models: Sequence[Model], measure: Measur
     cells = [cell for model in models for cell in results.of(model)]
     chance, strips = style.chance_of(cells, measure), style.strips(results.study)
     if len(models) > style.CROWD:
-        panels, columns = [_model_panel(results, model, strips, measure) for model in models], 4 + 2 * (len(models) > 8)
+        panels, columns = (
+            [_model_panel(results, model, strips, measure) for model in models],
+            style.columns_for(len(models)),
+        )
     else:
         width = LETTERS // min(len(strips) + 1, 3)
         panels, columns = [_strip_panel(results, models, strip, measure, width) for strip in strips], 3
@@ -69,7 +73,7 @@ def _people(results: Results, strip: style.Strip, measure: Measure, across: np.n
 
 
 def _curve(results: Results, model: Model, strip: style.Strip, measure: Measure, across: np.ndarray) -> Series:
-    cells = results.of(model, strip.experiments)
+    cells = strip.cells(results, model)
     means = Estimate.stack([cell.estimate(measure.name) for cell in cells])
     return Series(
         across,
@@ -87,7 +91,8 @@ def _strip_panel(results: Results, models: Sequence[Model], strip: style.Strip, 
     for at, model in enumerate(models):
         shift = 0 if strip.ordered else style.aside(at, len(models), bool(people))
         curves.append(_curve(results, model, strip, measure, across + shift))
-        if people and not math.isnan((fit := results.agreement(model, strip.experiments)).rmse):
+        whole = len(results.of(model, strip.experiments)) == len(strip.conditions)  # the fit is of all its panels
+        if people and whole and not math.isnan((fit := results.agreement(model, strip.experiments)).rmse):
             fits.append((model.caption if len(models) > 1 else "", style.fit_text(fit)))
     return Panel(people + curves, strip.axis, title=strip.title, note="\n".join(style.fit_lines(fits, width)))
 
@@ -102,7 +107,7 @@ def _model_panel(results: Results, model: Model, strips: Sequence[style.Strip], 
         curve = replace(curve, style="line") if curve.style == "joined" else curve
         series += [*(replace(one, small=True) for one in _people(results, strip, measure, across)), curve]
         if len(strips) > 1:
-            ticks.append((across.mean(), shortened(strip.title.partition(":")[0], 10)))
+            ticks.append((across.mean(), shortened(strip.title.partition(":")[0].rpartition(" = ")[2], 10)))
         first += len(across) + 1
     axis = Axis(limits=(-1, first - 1), ticks=ticks) if ticks else replace(strips[0].axis, label="")
     rmse = results.agreement(model).rmse if measure is ACCURACY else math.nan

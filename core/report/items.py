@@ -1,13 +1,12 @@
 """The forced-choice test, item by item."""
 
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
+from core.likelihood.answers import matching_items
 from core.outputs.figure import Axis, Figure, Panel, Series
 from core.outputs.notes import Note
 from core.outputs.report import Report
@@ -63,18 +62,6 @@ class Words(NamedTuple):
 def _natural(*names: str) -> list[tuple[int, str]]:
     """A sort key that puts "word 2" before "word 10"."""
     return [(len(name), name) for name in names]
-
-
-def _bare(item: str) -> str:
-    return re.sub(r"[\s-]|\.(wav|mp3|ogg|aiff?|flac)$", "", item)
-
-
-def matching_items(items: Iterable[str], words: Iterable[str]) -> dict[str, str]:
-    """The test's word for each of people's items that has one. Case counts only where words differ by it."""
-    exact = {_bare(word): word for word in words}
-    cases = Counter(map(str.casefold, exact))
-    folded = {bare.casefold(): word for bare, word in exact.items() if cases[bare.casefold()] == 1}
-    return {item: word for item in items if (word := exact.get(_bare(item)) or folded.get(_bare(item).casefold()))}
 
 
 def _word_of(test: Test, trial: int) -> str:

@@ -26,29 +26,34 @@ def add(report: Report, scope: Scope) -> None:
 
 
 def mean_memories(cell: Cell) -> Iterator[dict[str, Any]]:
-    """The mean memory of all the participants or, if every language has its own words, of each language's."""
+    """The mean memory of each version's participants or, if every language has its own words, of each language's."""
     if not cell.did(MemoryContents):
         return
-    tables, listeners = [], np.bincount(cell.observed.languages)
+    n_versions, languages = cell.design.n_versions, cell.observed.languages
+    versions, listeners, takers = dict[int, list[Table]](), np.bincount(languages), np.bincount(languages % n_versions)
     for language, glossary in cell.observed.glossaries.items():
         checkpoint()
         segments, totals = cell.observed.totals["memory", language]
-        means = totals / (listeners[language] if glossary.generated else cell.n)
+        means = totals / (listeners[language] if glossary.generated else takers[language % n_versions])
         found = ranked(glossary, Memory(segments, means), "mean_count")
         if glossary.generated:
             yield {"language": language + 1} | found
         else:
-            tables.append(found)
-    if len(tables) > 1:
-        rows, firsts = stacked(tables), dict[str, int]()
-        first = np.fromiter(
-            (firsts.setdefault(text, at) for at, text in enumerate(cancellable(rows["segment"]))), np.int64
-        )
-        means = np.bincount(first, rows["mean_count"])
-        order = np.unique(first)
-        order = order[np.argsort(-means[order], kind="stable")]
-        tables = [{name: values[order] for name, values in rows.items()} | {"mean_count": means[order]}]
-    yield from tables
+            versions.setdefault(language % n_versions, []).append(found)
+    for version, tables in versions.items():
+        yield ({"version": version + 1} if n_versions > 1 else {}) | _summed(tables)
+
+
+def _summed(tables: list[Table]) -> dict[str, Any]:
+    """With one row for each spelling, the strongest first."""
+    if len(tables) == 1:
+        return tables[0]
+    rows, firsts = stacked(tables), dict[str, int]()
+    first = np.fromiter((firsts.setdefault(text, at) for at, text in enumerate(cancellable(rows["segment"]))), np.int64)
+    means = np.bincount(first, rows["mean_count"])
+    order = np.unique(first)
+    order = order[np.argsort(-means[order], kind="stable")]
+    return {name: values[order] for name, values in rows.items()} | {"mean_count": means[order]}
 
 
 def memory_table(results: Results) -> Table:
@@ -83,6 +88,7 @@ def memory_figure(scope: Scope) -> Figure:
         for rows in mean_memories(cell):
             if len(rows["segment"]):
                 top = zip(*(rows[name][: 2 * ROWS].tolist() for name in ("segment", "mean_count", "kind")))
-                lines = cell.model.caption, cell.condition.caption, "Language 1" if "language" in rows else ""
+                whose = "Language 1" if "language" in rows else "Version 1" if "version" in rows else ""
+                lines = cell.model.caption, cell.condition.caption, whose
                 return ranked_bars([Bar(*row) for row in top], "mean count", "\n".join(filter(None, lines)))
     return ranked_bars([], "mean count")

@@ -84,7 +84,7 @@ def _clouds(results: Results, models: Sequence[Model], strip: style.Strip) -> li
         places = places + width
     estimates = []
     for at, model in enumerate(models):
-        cells = results.of(model, strip.experiments)
+        cells = strip.cells(results, model)
         samples = [cell.by_participant.get(_answered(cell), np.empty(0))[:most] for cell in cells]
         targets = [
             Target(model.id, cell.condition.title, who)

@@ -10,9 +10,11 @@ from core.models.base import Model
 from core.outputs.figure import BLUE, INK, PALETTE, Axis, Series
 from core.people.reading import Group
 from core.running.cell import Cell
+from core.running.results import Results
 from core.settings import specs
 from core.statistics import Agreement, Estimate
-from core.study.experiment import Condition
+from core.study.conditions import factor_label, level_captions
+from core.study.experiment import Condition, Experiment
 from core.study.study import Study
 from core.tasks.base import SHARE, Measure
 from core.wording import number, shortened
@@ -32,6 +34,10 @@ class Strip(NamedTuple):
     def experiments(self) -> list[str]:
         return list(dict.fromkeys(condition.experiment for condition in self.conditions))
 
+    def cells(self, results: Results, model: Model) -> list[Cell]:
+        titles = {condition.title for condition in self.conditions}
+        return [cell for cell in results.of(model) if cell.condition.title in titles]
+
 
 def look(study: Study, model: Model, crowded: bool = False) -> dict:
     """A model looks the same in every figure, unless there are so many that each has a panel of its own."""
@@ -46,19 +52,31 @@ def look(study: Study, model: Model, crowded: bool = False) -> dict:
 
 
 def strips(study: Study) -> list[Strip]:
-    """One for each experiment that varies something, and one for all the other conditions."""
-    found = []
-    for experiment in study.experiments:
-        if experiment.vary:
-            section, key = experiment.varied
-            spec = specs(type(study.test if section == "test" else study.stream)).get(key)
-            some = [condition for condition in study.conditions if condition.experiment == experiment.name]
-            axis = Axis.of(experiment.names, spec.label if spec and not experiment.labels else "", most=12)
-            title = experiment.title or (experiment.name if len(study.experiments) > 1 else "")
-            found.append(Strip(title, some, axis, bool(spec and spec.scale and not experiment.labels)))
+    """Those of each experiment that varies something or has phases, and one for all the other conditions."""
+    found = [strip for one in study.experiments if one.vary or one.phases for strip in _strips(study, one)]
     if rest := [condition for condition in study.conditions if not condition.value]:
         found.append(Strip("", rest, Axis.of([condition.caption for condition in rest]), False))
     return found
+
+
+def _strips(study: Study, experiment: Experiment) -> list[Strip]:
+    """The phases, or else the first factor, run along the axis. Each level of the other factors has a strip."""
+    conditions = [condition for condition in study.conditions if condition.experiment == experiment.name]
+    design, along = conditions[0].design, len(experiment.factors) if experiment.phases else 0
+    if experiment.phases:
+        label, ordered = "", all(isinstance(phase.tested, bool) for phase in experiment.phases)
+    else:
+        (section, key), label = experiment.varied, factor_label(experiment.factors[0], design)
+        spec = specs(type(study.test if section == "test" else study.stream)).get(key)
+        ordered = bool(label and spec and spec.scale)
+    title, panels = experiment.title or (experiment.name if len(study.experiments) > 1 else ""), dict[str, list]()
+    for condition in conditions:
+        others = [text for at, text in enumerate(level_captions(experiment, condition.levels, design)) if at != along]
+        panels.setdefault(", ".join(filter(None, [title, *others])), []).append(condition)
+    return [
+        Strip(title, some, Axis.of([condition.levels[along] for condition in some], label, most=12), ordered)
+        for title, some in panels.items()
+    ]
 
 
 def measure_axis(measure: Measure, drawn: Sequence[Series], chance: float | None, lines: int = 0) -> Axis:
@@ -68,6 +86,11 @@ def measure_axis(measure: Measure, drawn: Sequence[Series], chance: float | None
     low, high = np.nanmin(values), np.nanmax(values)
     room = (high - low or 1) * 0.11
     return Axis(measure.label, (min((chance or 0) - 0.1 * bool(chance), low - room * max(lines, 0.4)), high + room / 3))
+
+
+def columns_for(panels: int) -> int:
+    """Of small multiples, in as few rows as leave each panel legible."""
+    return panels if panels <= 4 else min(-(-panels // 2), 5 if 12 < panels <= 15 else 6)
 
 
 def chance_of(cells: Iterable[Cell], measure: Measure) -> float | None:

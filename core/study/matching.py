@@ -1,10 +1,25 @@
 """Matches the groups in people's results to the conditions of a study."""
 
+import re
+
 from core.outputs.notes import Note
 from core.people.cells import level
 from core.people.reading import Group, Place, read_people
 from core.study.study import Study
 from core.wording import listing
+
+
+def _parts(text: str) -> list[str]:
+    return [
+        level(part) for part in re.split(r"[\s_/;:|*\N{MULTIPLICATION SIGN}-]+|,\s|\bx\b|(?<=\d)x(?=\d)", text) if part
+    ]
+
+
+def _crossed(study: Study, experiment: str, value: str) -> list[Place]:
+    """The crossed conditions that a cell such as 4_long or "4 x long" names: in their order, or else in any."""
+    crossed = [c for c in study.conditions if len(c.levels) > 1 and experiment in ("", level(c.experiment))]
+    parts, own = _parts(value), {(c.experiment, c.value): _parts(c.value) for c in crossed}
+    return [at for at in own if own[at] == parts] or [at for at in own if sorted(own[at]) == sorted(parts)]
 
 
 def matched(study: Study) -> tuple[dict[Place, Group], list[Note]]:
@@ -19,6 +34,7 @@ def matched(study: Study) -> tuple[dict[Place, Group], list[Note]]:
             for c in study.conditions
             if experiment in ("", level(c.experiment)) and value in ("", level(c.value or c.experiment))
         ]
+        fits = fits or _crossed(study, experiment, value)
         if len(fits) == 1:
             found[fits[0]] = group
         else:

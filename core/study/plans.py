@@ -56,6 +56,10 @@ class Plan(Settings):
     model: str = ""  # its label; the first model if empty
     ranges: tuple[Range, ...]
 
+    def renamed(self, old: str, new: str) -> Self:
+        """After a model has got another label."""
+        return self.replace(model=new) if self.model == old else self
+
 
 class Fit(Plan):
     key: ClassVar[str] = "fit"
@@ -66,7 +70,8 @@ class Fit(Plan):
         "rmse",
         "Objective",
         "Against people, r ignores the level of a curve and RMSE does not. A measure is made as good as it can be.",
-        choices={"rmse": "RMSE", "r": "Pearson's r"} | {m.name: m.headline for m in MEASURES.values() if m.better},
+        choices={"rmse": "RMSE", "r": "Pearson's r"}
+        | {m.name: OUTCOMES[m.name] for m in MEASURES.values() if m.better},
     )
     evaluations: int = setting(
         400, "Evaluations", "How many settings each search tries.", 20, 100_000, slider=(50, 5000), log=True
@@ -79,4 +84,6 @@ class Sweep(Plan):
     most: ClassVar[int] = 2
 
     ranges: tuple[Range, ...] = Field(min_length=1, max_length=most)
-    outcome: str = setting("accuracy", "Outcome", "What is drawn. The table has them all.", choices=OUTCOMES)
+    outcome: str = setting(
+        "accuracy", "Outcome", "What is drawn. The table also has the others, unless they are costly.", choices=OUTCOMES
+    )

@@ -89,8 +89,10 @@ class PeoplePanel(FilePanel):
         elif self._read != (key := (study.people.cache_key, [condition.title for condition in study.conditions])):
             self._read = key
             self.form.show_values(study.people)
+            crossed = any(len(condition.levels) > 1 for condition in study.conditions)
             for name, choice in self.columns.items():
-                self._pickers.setRowVisible(choice, _applies(name, study.people))
+                wanted = name != "crossed_with" or study.people.crossed_with or crossed
+                self._pickers.setRowVisible(choice, bool(wanted) and _applies(name, study.people))
             self._reader.submit(partial(_reading, study), partial(self._show, study.people))
 
     def _show(self, people: PeopleSettings, reading: Reading) -> None:

@@ -1,5 +1,6 @@
 """One analysis of the open study, such as its fit: what it has found, and whether that still holds."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from core.analyses import Analysis
 from core.errors import InputError
 from core.explore.journal import prune
 from core.outputs.report import Report
+from core.running.results import Results
 from core.study.study import Study
 from core.work import Work
 from rrgui.state.document import Document
@@ -23,8 +25,16 @@ class AnalysisState(QObject):
     found_changed = Signal()
     changed = Signal()  # `busy`, `current` or `problem`
 
-    def __init__(self, analysis: Analysis, document: Document, workers: Workers, journals: Path) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        document: Document,
+        workers: Workers,
+        journals: Path,
+        latest: Callable[[], Results | None] = lambda: None,
+    ) -> None:
         super().__init__(document)
+        self.latest = latest
         self.analysis, self.document, self.journals = analysis, document, journals
         self.found: Any = None
         self._failure: tuple[Study, InputError] | None = None
@@ -71,7 +81,7 @@ class AnalysisState(QObject):
 
     def _run(self, study: Study, work: Work) -> Any:
         """The newest journals stay, to be recalled when their study is opened again."""
-        found = self.analysis.run(study, work, self.journals, False)
+        found = self.analysis.run(study, work, self.journals, False, latest=self.latest)
         prune(self.journals, KEPT_JOURNALS)
         return found
 
@@ -80,7 +90,9 @@ class AnalysisState(QObject):
         self.forget()
         if self.plan:
             study, run, journals = self.document.study, self.analysis.run, self.journals
-            self._recaller.submit(lambda work: run(study, work, journals, True), self._got, lambda _: None)
+            self._recaller.submit(
+                lambda work: run(study, work, journals, True, latest=self.latest), self._got, lambda _: None
+            )
 
     def _got(self, found: Any) -> None:
         self.found = found

@@ -115,8 +115,6 @@ class SweepPage(RangesPage):
 
 
 class ExploreTab(AnalysisTab):
-    def __init__(self, session: Session, journals: Any = None) -> None:
-        for state in session.analyses.values():
-            state.journals = journals or state.journals
+    def __init__(self, session: Session) -> None:
         self.fit, self.sweep = FitPage(session), SweepPage(session)
         super().__init__("Fit or sweep", {"Fit one model": self.fit, "Sweep settings": self.sweep})

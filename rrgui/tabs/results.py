@@ -46,7 +46,7 @@ class ResultsTab(SessionView):
     def _state(self) -> None:
         session, shown = self.session, self.reporting.results
         current = shown is not None and shown.study == session.study
-        if current and shown and shown.finished:
+        if current and shown and shown.complete:
             self.view.show_state(self.view.hint, stale=False, exportable=True)
         elif session.run_problem:
             self.view.show_state(f"Out of date. {session.run_problem}" if shown else session.run_problem, stale=True)

@@ -1,0 +1,1 @@
+"""Ranks models by how well they predict people: in one study, and across the literature."""

@@ -1,0 +1,1 @@
+"""How likely people's answers are under a model."""
