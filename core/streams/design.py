@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -102,6 +102,10 @@ class Design:
     condition=threading.Condition(),
 )
 def _material(design: Design, language: int) -> Material:
+    if held_out := design.testing.held_out:  # the same part, however much of the rest a model hears
+        whole = replace(design, testing=design.testing.replace(held_out=0), share=1.0).material(language)
+        with error_context(section="test"):
+            return whole.holding_out(held_out).head(design.share)
     turn, is_partner = divmod(language, 1 + design.has_partner)
     key = derive_seed(design.seed, design.name, "language", turn)
     settings = design.settings(turn % max(len(design.versions), 1))

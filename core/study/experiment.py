@@ -206,7 +206,7 @@ def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(map(written, value))
     if isinstance(value, Attachment):
-        return Path(value.name).stem
+        return value.stem
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
