@@ -1,11 +1,14 @@
 """Turns a file's bytes into text, or says why that would garble it."""
 
 import codecs
+from contextlib import suppress
 from typing import NamedTuple
 
 from core.errors import InputError
 
 NAMES = {"cp1252": "Windows-1252", "mac-roman": "Mac Roman"}
+EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
+NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 ADVICE = "save it as UTF-8, or set its encoding, such as mac-roman, windows-1250 or shift-jis"
 
 
@@ -19,7 +22,7 @@ def decode(data: bytes, encoding: str = "") -> Decoded:
     from bs4 import UnicodeDammit
 
     allowed = [_codec(encoding)] if encoding.strip() else ["utf-8", "cp1252"]
-    if data in (b"", codecs.BOM_UTF8):  # the library would log a failure
+    if data in EMPTY:  # the library would log a failure
         return Decoded("", _name(allowed[0]))
     # Latin-1 takes any bytes, so the library never gets as far as asking whichever detector is installed.
     found = UnicodeDammit(data, user_encodings=[*allowed, "latin-1"])
@@ -47,11 +50,11 @@ def _check_nothing_lost(data: bytes, used: str, allowed: list[str]) -> None:
 
 
 def _codec(encoding: str) -> str:
-    try:
+    with suppress(LookupError, ValueError):
         "a".encode(encoding.strip())  # which codecs that are not for text refuse
-        return codecs.lookup(encoding.strip()).name
-    except (LookupError, ValueError):
-        raise InputError(f"there is no encoding '{encoding}'; try utf-8, windows-1252 or mac-roman") from None
+        if (codec := codecs.lookup(encoding.strip()).name) not in NOT_FOR_FILES:
+            return codec
+    raise InputError(f"there is no encoding '{encoding}'; try utf-8, windows-1252 or mac-roman")
 
 
 def _name(codec: str) -> str:

@@ -142,6 +142,7 @@ def test_the_encoding_used_can_be_asked_for_and_set(saved_as, setting, shown):
         ("bé bè bê dü dö dä".encode("mac-roman"), "", "neither UTF-8 nor Windows-1252.*mac-roman"),
         ("bé".encode("cp1252"), "utf-8", "not valid UTF-8"),
         (b"pa", "klingon", "there is no encoding 'klingon'"),
+        (b"p\xe1", "idna", "there is no encoding 'idna'"),
         (b"pa", "hex", "there is no encoding 'hex'"),
     ],
 )
