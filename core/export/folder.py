@@ -115,6 +115,8 @@ def export_all(
             checkpoint((len(report.tables) + 3 * at) / effort)
             for format, data in zip(FORMATS, rendered(figure.make(), *FORMATS)):
                 (stage / f"{name}.{format}").write_bytes(data)
+        for name, text in report.texts.items():
+            _write_text(stage / f"{name}.txt", text.make())
         for at, participant in enumerate(steps, 1):
             write_csv(stage / f"steps-{at}.csv", participant.trace().log())
     return notes
