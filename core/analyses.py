@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
+from core.compare.comparison import compare, comparison_key
+from core.compare.report import comparison_report
 from core.explore.fit import fit
 from core.explore.fit_report import fit_report
 from core.explore.journal import journal_key
@@ -17,7 +19,9 @@ class Analysis(NamedTuple):
 
     name: str  # of its plan in a study
     doing: str  # for a progress bar
-    run: Callable[..., Any]  # given the study, the work, the folder of `journals`, and whether only to `recall` them
+    # It is given the study, the work, the folder of `journals`, whether only to `recall` them, and `latest`, which
+    # returns the newest results of the study's own run, if there are any, so that nobody learns twice.
+    run: Callable[..., Any]
     report: Callable[[Any], Report]
     key: Callable[[Study], Hashable]  # equal for studies that would find the same; refuses a plan that cannot be run
 
@@ -35,6 +39,7 @@ def _sweep_key(study: Study) -> Hashable:
 
 ANALYSES = (
     Analysis("fit", "Fitting", fit, fit_report, _fit_key),
+    Analysis("compare", "Comparing", compare, comparison_report, comparison_key),
     Analysis("sweep", "Sweeping", sweep, sweep_report, _sweep_key),
 )
 

@@ -136,7 +136,9 @@ def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
         axes.annotate(word, (x, y), (0, -2), textcoords="offset points", ha="center", va="top", style="italic")
     height, side = (0.98, "top") if panel.note_on_top else (0.02, "bottom")
     axes.text(0.98, height, panel.note, transform=axes.transAxes, ha="right", va=side, size=7).set_in_layout(False)
-    axes.set_title(panel.title)
+    points = 9 if inches > 2 else 7.5
+    lines = textwrap.wrap(panel.title, int(inches * 118 / points), max_lines=2, placeholder=" …")
+    axes.set_title("\n".join(lines), size=points)
     _axis(axes.xaxis, axes.set_xlim, panel.x)
     _axis(axes.yaxis, axes.set_ylim, panel.y)
     names = [name for _, name in panel.x.ticks or ()]
@@ -150,5 +152,6 @@ def _axis(drawn: Any, set_limits: Any, axis: Axis) -> None:
     drawn.set_label_text(axis.label)
     if axis.ticks is not None:
         drawn.set_ticks([at for at, _ in axis.ticks], [name for _, name in axis.ticks])
+    drawn.set_tick_params(label1On=axis.numbered)
     if axis.limits:
         set_limits(*axis.limits)

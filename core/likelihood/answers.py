@@ -130,5 +130,8 @@ def covering(classes: list[TrialClass], trials: list[TrialClass]) -> list[list[i
 
 
 def _shared(kind: TrialClass, covered: list[TrialClass]) -> TrialClass:
-    """The class with every trait that all its trials share."""
-    return covered[0].limited_to(len(set(values)) == 1 for values in zip(*covered)) if covered else kind
+    """The class with the kind and the length that all its trials share, if they do."""
+    kinds, lengths = {trial.kind for trial in covered}, {trial.length for trial in covered}
+    return kind._replace(
+        kind=kinds.pop() if len(kinds) == 1 else kind.kind, length=lengths.pop() if len(lengths) == 1 else kind.length
+    )

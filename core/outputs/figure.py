@@ -41,6 +41,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     ticks: Sequence[tuple[float, str]] | None = None
     hidden: bool = False
+    numbered: bool = True  # false where a neighbour's numbers serve
 
     @classmethod
     def of_shares(cls, label: str) -> "Axis":
@@ -104,12 +105,17 @@ class Figure:
 
     @classmethod
     def alike(cls, panels: Sequence[Panel], columns: int = 3, footnote: str = "") -> "Figure":
-        """Panels that measure the same, so that only the first in a row says what."""
-        return cls(
-            [replace(p, y=replace(p.y, label="")) if at % columns else p for at, p in enumerate(panels)],
-            columns,
-            footnote,
-        )
+        """Panels that measure the same, so that only those at the left and at the bottom say what."""
+        same_x = all(panel.x == panels[0].x for panel in panels)
+        bare = [
+            replace(
+                panel,
+                x=replace(panel.x, label="") if same_x and at + columns < len(panels) else panel.x,
+                y=replace(panel.y, label="", numbered=columns <= 3) if at % columns else panel.y,
+            )
+            for at, panel in enumerate(panels)
+        ]
+        return cls(bare, columns, footnote)
 
     def legend(self) -> list[Series]:
         return list({s.label: s for panel in self.panels for s in panel.series if s.label}.values())

@@ -89,20 +89,33 @@ def _tested(results: Results) -> list[Cell]:
     return [cell for cell in results.cells if cell.did(ForcedChoice)]
 
 
+def _answers_by_pair(group: Group, pairs: list[tuple[str, str, str]]) -> dict[tuple[str, str], list[Answer]]:
+    """People's answers, under the test's own spellings of the word and the foil."""
+    names = matching_items(
+        {name for pair in group.pairs for name in pair}, {name for pair in pairs for name in pair[:2]}
+    )
+    found = defaultdict[tuple[str, str], list[Answer]](list)
+    for (word, foil), answers in group.pairs.items():
+        found[names.get(word, ""), names.get(foil, "")] += answers
+    return found
+
+
 def pairs_table(results: Results) -> Table:
     rows = []
     for cell in _tested(results):
         sitting = Sitting(cell.observed)
         pairs, classes = sitting.classify(_pair_of)
         sums, counts = np.zeros((2, len(pairs)))
+        answers = _answers_by_pair(results.group(cell.condition) or NOBODY, pairs)
         for who, chances in sitting.predictions():
             counted = classes[sitting.taken[who]][answered := ~np.isnan(chances)]
             sums += np.bincount(counted, chances[answered], len(pairs))
             counts += np.bincount(counted, minlength=len(pairs))
         for pair, total, n in sorted(zip(pairs, sums, counts), key=lambda entry: _natural(*entry[0])):
             scores = {"accuracy": total / n if n else math.nan, "trials": int(n)}
+            scores["human"] = Group.of(answers[pair[:2]]).mean if pair[:2] in answers else math.nan
             rows.append(place(cell) | dict(zip(("word", "foil", "kind"), pair)) | scores)
-    return table(rows)
+    return filled(table(rows), "human") if rows else {}
 
 
 def words_table(results: Results) -> Table:

@@ -14,6 +14,7 @@ from core.streams.design import source_kind
 from core.streams.language import Language
 from core.streams.material import Source
 from core.streams.testing import TestSettings
+from core.study.compare import Compare
 from core.study.conditions import conditions_of
 from core.study.experiment import Condition, Experiment
 from core.study.paths import IN_RANGES, SettingPath
@@ -22,7 +23,7 @@ from core.wording import suggestion
 
 MAX_CONDITIONS = 500
 MAX_RUNS = 20_000_000  # participants, over all models and conditions
-PLANS = ("fit", "sweep")  # the parts that plan an analysis, and affect nothing else
+PLANS = ("fit", "sweep", "compare")  # the parts that plan an analysis, and affect nothing else
 
 
 class Study(Settings):
@@ -49,6 +50,7 @@ class Study(Settings):
     models: tuple[SerializeAsAny[Model], ...] = Field(min_length=1, max_length=50)
     fit: Fit | None = None
     sweep: Sweep | None = None
+    compare: Compare | None = None
 
     @field_validator("stream", mode="before")
     @classmethod
@@ -144,7 +146,8 @@ class Study(Settings):
     def with_model(self, label: str, model: Model) -> "Study":
         """With `model` in the place of the one that has this label, also in the plans that name it."""
         old = self.model(label)
-        renamed = {p.key: p.replace(model=model.id) for p in (self.fit, self.sweep) if p and p.model == old.id}
+        plans = {key: plan for key in PLANS if hasattr(plan := getattr(self, key), "renamed") and model.id != old.id}
+        renamed = {key: plan.renamed(old.id, model.id) for key, plan in plans.items()}
         return self.replace(models=[model if other is old else other for other in self.models], **renamed)
 
     def with_values(self, label: str, values: Mapping[str, Any]) -> "Study":
@@ -158,9 +161,13 @@ class Study(Settings):
         study = self.replace(**parts) if parts else self
         return study.with_model(label, model) if model else study
 
+    def alone(self, model: Model) -> "Study":
+        """With just this model, and no plan or description."""
+        return self.replace(title="", about="", models=[model], **dict.fromkeys(PLANS))
+
     def basis(self, plan: Plan) -> "Study":
         """All that a fit or a sweep depends on: its one model, and not the present values of what it varies."""
-        bare = self.replace(title="", about="", models=[self.model(plan.model)], **dict.fromkeys(PLANS))
+        bare = self.alone(self.model(plan.model))
         return bare.with_values("", {key: scale.value(0) for key, scale in self.scales(plan).items()})
 
 

@@ -38,6 +38,8 @@ class Ruler(pg.AxisItem):
         self.axis, self._shown = axis, shown
         if axis.hidden:
             self.thickness = 0
+        elif not axis.numbered:
+            self.thickness = 5
         elif self.orientation == "left":
             names = [f"{ends[1]:,.0f}", "0.00"] if axis.ticks is None else [name for _, name in axis.ticks]
             self.thickness = max(map(QFontMetricsF(font(TICKS)).horizontalAdvance, names), default=0) + 12
@@ -45,6 +47,7 @@ class Ruler(pg.AxisItem):
             self.thickness = 1.3 * line_height() + 2
         self.thickness += line_height() if axis.label else 0
         self.setVisible(not axis.hidden)
+        self.style["showValues"] = axis.numbered
         self.setPen(pen(INK, opacity=0.6))
         self.setTextPen(pen(INK))
         self.setRange(*ends)

@@ -1,0 +1,130 @@
+"""Where a model fails: people beside the fitted models, by the traits of trials and as distributions of scores."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.compare.comparison import Comparison
+from core.compare.evaluation import BINS, histogram
+from core.compare.ranking import entrants
+from core.likelihood.answers import TrialClass
+from core.outputs.figure import BLUE, INK, Axis, Figure, Panel, Series
+from core.outputs.table import Table, stacked
+from core.report import style
+from core.statistics import Estimate, estimate
+from core.study.experiment import Condition
+from core.tasks.base import SHARE
+from core.tasks.forced_choice import ACCURACY
+
+
+class Aspect(NamedTuple):
+    """A way to sort trials. `level` is empty for a trial of which that is not known."""
+
+    name: str
+    label: str
+    level: Callable[[Condition, TrialClass], Any]
+
+
+ASPECTS = (
+    Aspect("length", "Word length", lambda _, trial: trial.length),
+    Aspect("kind", "Kind of foil", lambda _, trial: trial.kind),
+    Aspect("word", "Word", lambda _, trial: trial.word),
+    Aspect("pair", "Pair", lambda _, trial: trial.word and trial.foil and f"{trial.word} / {trial.foil}"),
+    Aspect("condition", "Condition", lambda condition, _: condition.title),
+)
+
+
+def levels(comparison: Comparison, aspect: Aspect) -> dict[Any, list[tuple[int, int]]]:
+    """The conditions and classes that make up each level."""
+    answers, found = comparison.answers, defaultdict(list)
+    for at, (condition, traits) in enumerate(zip(answers.conditions, answers.traits)):
+        for kind, trial in enumerate(traits):
+            if level := aspect.level(condition, trial):
+                found[level].append((at, kind))
+    return dict(sorted(found.items())) if aspect.name == "length" else found
+
+
+def _means(comparison: Comparison, aspect: Aspect) -> tuple[list[str], Estimate, dict[int, np.ndarray]]:
+    """The levels, people's means, and each model's. A model is averaged over the very trials that people had."""
+    answers, found = comparison.answers, levels(comparison, aspect)
+    predicted = {at: np.array(fit.details["means"])[answers.condition] for at, fit in comparison.fits.items()}
+    people, models = [], defaultdict(list)
+    for places in found.values():
+        chosen = np.zeros((len(answers.conditions), answers.trials.shape[1]))
+        chosen[tuple(np.transpose(places))] = 1
+        trials, correct = (counts * chosen[answers.condition] for counts in (answers.trials, answers.correct))
+        sums = trials.sum(axis=1)
+        mean = estimate(correct.sum(axis=1) / np.maximum(sums, 1e-9), answers.person, sums)
+        if not answers.counted:  # the rows are means, whose errors are known only for whole conditions
+            group = answers.groups[places[0][0]]
+            mean = Estimate(group.mean, group.sem, group.n) if aspect.name == "condition" else Estimate(mean.mean)
+        people.append(mean)
+        for at, chances in predicted.items():
+            models[at].append(np.average(chances, weights=trials))
+    return list(map(str, found)), Estimate.stack(people), {at: np.array(means) for at, means in models.items()}
+
+
+def breakdown_table(comparison: Comparison, aspects: list[Aspect]) -> Table:
+    return stacked(
+        {"model": comparison.study.models[at].id, "by": aspect.name, "level": names, "accuracy": means}
+        | {"human": people.mean, "human_sem": people.sem}
+        for aspect in aspects
+        for names, people, models in [_means(comparison, aspect)]
+        for at, means in models.items()
+    )
+
+
+def _multiples(
+    comparison: Comparison, panel: Callable[[int], list[Series]], axes: tuple[Axis, Axis], note: str
+) -> Figure:
+    """A panel for each model, best first."""
+    places = {model.id: at for at, model in enumerate(comparison.study.models)}
+    ranked = [one for one in entrants(comparison) if not one.is_baseline]
+    panels = [Panel(panel(places[one.id]), *axes, one.caption) for one in ranked]
+    return Figure.alike(panels, style.columns_for(len(panels)), note)
+
+
+def breakdown_figure(comparison: Comparison, aspect: Aspect) -> Figure:
+    names, people, models = _means(comparison, aspect)
+    across, small = np.arange(len(names)), len(models) > style.CROWD and len(names) > 6
+    theirs = Series(
+        across, people.mean, style.people_caption(comparison.study), INK, "points", people.interval(SHARE), small=small
+    )
+    joined: Any = "joined" if aspect.name == "length" else "points"
+    curves = {at: Series(across, means, "Fitted model", BLUE, joined, small=small) for at, means in models.items()}
+    guessing = np.array(next(iter(comparison.fits.values())).details["guesses"])[:, 0]
+    axes = (
+        Axis.of(names, aspect.label, most=12),
+        style.measure_axis(ACCURACY, [theirs, *curves.values()], float(guessing.min())),
+    )
+    note = "Each model is averaged over the trials that people had."
+    note += " Bars: 95% intervals of the mean, over people." * theirs.has_interval
+    return _multiples(comparison, lambda at: [theirs, curves[at]], axes, note)
+
+
+def _people_distribution(comparison: Comparison) -> np.ndarray:
+    return histogram(comparison.answers.correct.sum(axis=1) / comparison.answers.trials.sum(axis=1))
+
+
+def distribution_table(comparison: Comparison) -> Table:
+    bins = {"above": np.arange(BINS) / BINS, "up_to": np.arange(1, BINS + 1) / BINS}
+    return stacked(
+        {"model": comparison.study.models[at].id} | bins
+        | {"share": fit.details["distribution"], "human": _people_distribution(comparison)}
+        for at, fit in comparison.fits.items()
+    )  # fmt: skip
+
+
+def distribution_figure(comparison: Comparison) -> Figure:
+    middles, caption = (np.arange(BINS) + 0.5) / BINS, style.people_caption(comparison.study)
+    theirs = Series(middles, _people_distribution(comparison), caption, INK, "joined")
+    curves = {
+        at: Series(middles, fit.details["distribution"], "Fitted model", BLUE, "joined")
+        for at, fit in comparison.fits.items()
+    }
+    top = max(max(series.y) for series in (theirs, *curves.values()))
+    axes = Axis("Score", (0, 1), [(0, "0"), (0.5, ".5"), (1, "1")]), Axis("Share of people", (0, 1.08 * top))
+    note = "Simulated participants answer the very trials that each person had, in that person's condition."
+    return _multiples(comparison, lambda at: [theirs, curves[at]], axes, note)

@@ -1,0 +1,149 @@
+"""The tables, figures and notes of a comparison."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.compare import breakdown
+from core.compare.comparison import Comparison
+from core.compare.profiles import DROP
+from core.compare.ranking import Entrant, difference, entrants, ranking_table
+from core.outputs.figure import BLUE, GREY, INK, VERMILION, Axis, Figure, Panel, Series
+from core.outputs.notes import Note
+from core.outputs.report import Report
+from core.outputs.table import Table, table
+from core.settings import specs
+from core.statistics import Estimate
+from core.wording import listing, number
+
+
+def comparison_report(comparison: Comparison) -> Report:
+    report, models = (
+        Report(notes=[note for journal in comparison.files for note in journal.notes][:1]),
+        comparison.study.models,
+    )
+    if not comparison.finished:
+        done = len(comparison.fits) + len(comparison.problems)
+        report.notes.append(Note(f"Unfinished: {done} of {len(models)} models are fitted."))
+    report.notes += [Note(f"{models[at].caption} is left out: {why}.") for at, why in comparison.problems.items()]
+    if not comparison.fits:
+        return report
+    ranked, aspects = entrants(comparison), [a for a in breakdown.ASPECTS if len(breakdown.levels(comparison, a)) > 1]
+    report.notes += _verdict(comparison, ranked)
+    report.add_table("ranking", "Ranking", ranking_table, comparison)
+    report.add_table("estimates", "Fitted settings", estimates_table, comparison)
+    report.add_figure("ranking", "Ranking", ranking_figure, comparison, ranked)
+    for aspect in aspects:
+        report.add_figure(
+            f"by_{aspect.name}", f"By {aspect.label.lower()}", breakdown.breakdown_figure, comparison, aspect
+        )
+    if aspects:
+        report.add_table("breakdown", "By trait of the trial", breakdown.breakdown_table, comparison, aspects)
+    if comparison.answers.counted:
+        report.add_figure("distributions", "Distributions of scores", breakdown.distribution_figure, comparison)
+        report.add_table("distributions", "Distributions of scores", breakdown.distribution_table, comparison)
+    winner = next(one.id for one in ranked if not one.is_baseline)
+    for at, fit in sorted(comparison.fits.items()):
+        if fit.profiles and (len(fit.values) > 2 or models[at].id == winner):
+            report.add_figure(
+                f"profiles-{at + 1}", f"What the data fix: {models[at].caption}", profile_figure, comparison, at
+            )
+    return report
+
+
+def _verdict(comparison: Comparison, ranked: list[Entrant]) -> Iterator[Note]:
+    criterion, counted = comparison.criterion, comparison.answers.counted
+    units, models = "people" if counted else "conditions", [one for one in ranked if not one.is_baseline]
+    if not criterion.n_folds:
+        yield Note(f"There are too few {units} to hold any out, so the ranking flatters whatever has most settings.")
+        return
+    best, baseline = models[0], next(one for one in ranked if one.is_baseline)
+
+    def beats(one: Entrant, other: Entrant) -> bool:
+        """Beyond the 95% interval, with the error and the bias of the simulation allowed for."""
+        lead = difference(comparison, one, other)
+        if not counted:
+            return bool(-lead.mean > lead.margin)
+        simulation = math.hypot(*np.nan_to_num([one.simulation_error, other.simulation_error]))
+        unfair = max(np.nan_to_num(one.simulation_bias) - np.nan_to_num(other.simulation_bias), 0)
+        return bool(lead.mean - unfair > lead._replace(sem=math.hypot(lead.sem, simulation)).margin)
+
+    level = [one.caption for one in models[1:] if not beats(best, one)]
+    text = f"{best.caption} predicts held-out {units} best"
+    text += f", but not clearly better than {listing(level)}." if level else ", and clearly better than every rival."
+    if len(models) > 1:
+        yield Note(text, "info")
+    name = baseline.caption.partition(": ")[2]
+    if winners := [one.caption for one in models if beats(one, baseline)]:
+        yield Note(f"Clearly better than the best baseline ({name}): {listing(winners)}.", "info")
+    else:
+        yield Note(f"No model is clearly better than a baseline that ignores the conditions ({name}).")
+    if not counted:
+        floor = (
+            "is not known, so there are no intervals"
+            if math.isnan(criterion.noise)
+            else f"is {number(criterion.noise, 3)}"
+        )
+        yield Note(f"People's trials are not known, so this goes by their means. The noise in those {floor}.", "info")
+
+
+def estimates_table(comparison: Comparison) -> Table:
+    rows = []
+    for at, fit in sorted(comparison.fits.items()):
+        for key, scale in fit.scales.items():
+            low, high = fit.profiles[key][:2] if fit.profiles else (math.nan, math.nan)
+            ends = [scale.value(end, 3) if fit.profiles else math.nan for end in (low, high)]
+            fixed = {(True, True): "no", (True, False): "from above", (False, True): "from below"}
+            rows.append(
+                {"model": comparison.study.models[at].id, "setting": key, "estimate": float(fit.values[key])}
+                | {"low": float(ends[0]), "high": float(ends[1])}
+                | {"bounded": fixed.get((low <= 0, high >= 1), "yes") if fit.profiles else ""}
+                | {"range_low": float(scale.low), "range_high": float(scale.high)}
+            )
+    return table(rows)
+
+
+def ranking_figure(comparison: Comparison, ranked: list[Entrant]) -> Figure:
+    criterion, rows = comparison.criterion, np.arange(len(ranked))
+    behind = Estimate.stack([difference(comparison, one, ranked[0]) for one in ranked])
+    held, lines = "held-out " * bool(criterion.n_folds), []
+    if criterion.means is None:
+        label, units = f"Log-likelihood of {held}people, behind the best", "people"
+    else:
+        label, units = f"RMSE on {held}conditions", "conditions"
+        behind = behind._replace(mean=behind.mean + math.sqrt(criterion.squared_errors(ranked[0].ranked_by).mean()))
+        if not math.isnan(floor := criterion.noise):
+            lines = [Series([floor, floor], [-1, len(rows)], "Noise in the human means", INK, dashed=True)]
+    low, high = behind.interval((-math.inf if criterion.means is None else 0, math.inf))
+    baselines = np.array([one.is_baseline for one in ranked])
+    bars = [
+        Series(behind.mean[some], rows[some], name, colour, "bars", (low[some], high[some]))
+        for some, name, colour in ((~baselines, "Model", BLUE), (baselines, "Baseline", GREY))
+    ]
+    ends = np.concatenate((low, high, behind.mean, [0, np.nan_to_num(criterion.noise)]))
+    across = Axis(label, (1.03 * np.nanmin(ends), 1.03 * np.nanmax(ends) + 0.01 * np.ptp(behind.mean) + 1e-9))
+    down = Axis.of([f"{one.caption} ({one.fitted})" for one in ranked], downward=True, most=60)
+    note = f"Lines: 95% intervals of the difference from the best, over {units}. In brackets: the settings fitted."
+    return Figure([Panel(bars + lines, across, down)], footnote=note)
+
+
+def profile_figure(comparison: Comparison, at: int) -> Figure:
+    fit, known, panels = comparison.fits[at], specs(type(comparison.study.models[at])), []
+    best = fit.details["total"]
+    drops = [
+        best - total for one in fit.profiles.values() for share, total in zip(*one[2:]) if one.low <= share <= one.high
+    ]
+    up = Axis("Log-likelihood, less the best", (-max(3 * max(drops), 3 * DROP), max(-1.2 * min(drops), 1)))
+    for key, profile in fit.profiles.items():
+        scale, base = fit.scales[key], 0.95 * up.limits[0] if up.limits else 0
+        series = [
+            Series([profile.low, profile.high], [base, base], "95% interval", INK, "joined"),
+            Series(profile.shares, np.maximum(np.subtract(profile.totals, best), 9 * base), "Profile", BLUE, "joined"),
+            Series([scale.share(fit.values[key])], [0], "Fitted", VERMILION, "points"),
+        ]
+        panels.append(Panel(series, Axis.along(scale, known[key].title), up, chance=-DROP))
+    note = (
+        "At each value the other settings are fitted again. An interval ends where the profile falls below the broken "
+    )
+    return Figure.alike(panels, 3, note + "line by more than its simulation error allows.")
