@@ -7,6 +7,8 @@ from typing import Any
 
 from core.outputs.notes import Note
 from core.settings import Settings
+from core.streams.corpus import Corpus
+from core.streams.material import Source
 from core.streams.sentences import Sentences
 from core.study.plans import Plan
 from core.study.study import Study
@@ -47,11 +49,19 @@ def migrate(path: Path, plan: Plan, *bases: Study) -> list[Note]:
         old = path.with_name(f".{plan.key}-0.1.0-{_old_key(basis, plan)}.jsonl")
         with suppress(OSError):
             if old.exists() and not path.exists():
+                if any(_is_chat(condition.design.source) for condition in basis.conditions):
+                    return [
+                        Note(f"Release 0.2 read transcripts differently, so its {plan.key} is not taken up.", "info")
+                    ]
                 if needed := _changes_needed(basis):
                     text = f"Release 0.2 found other numbers for this {plan.key}. To see those again, set {needed}."
                     return [Note(text, "info")]
                 old.replace(path)
     return []
+
+
+def _is_chat(source: Source) -> bool:
+    return isinstance(source, Corpus) and source.understood_as == "chat"
 
 
 def _changes_needed(basis: Study) -> str:

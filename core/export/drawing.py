@@ -65,6 +65,8 @@ def _inches(panels: Sequence[Panel], columns: int) -> tuple[float, float]:
     first, listed = panels[0], max(len(panel.y.ticks or ()) for panel in panels)
     if first.words and first.x.limits:  # trees
         return PAGE / columns if columns > 1 else max(3.5, 0.075 * first.x.limits[1]), 1.3
+    if first.heat and first.heat.texts is not None:
+        return max(PAGE, 2.6 + 0.35 * len(first.heat.values)), 1.1 + 0.22 * max(listed, 5)
     width, height = (PAGE / columns, min(2.7, 0.5 + PAGE / columns)) if columns > 1 else (4.8, 3.2)
     return width, max(height, 0.9 + 0.15 * listed * (listed > 5))
 
@@ -130,6 +132,8 @@ def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
         across, up = (np.arange(n + 1) - 0.5 for n in panel.heat.values.shape)
         mesh = axes.pcolormesh(across, up, panel.heat.values.T, vmin=low, vmax=high, edgecolors="face", lw=0.1)
         axes.figure.colorbar(mesh, ax=axes, label=panel.heat.label)
+        for column, row, text, ink in panel.heat.labels():
+            axes.text(column, row, text, color=ink, ha="center", va="center_baseline", size=7).set_in_layout(False)
     if panel.chance is not None:
         axes.axhline(panel.chance, color=GREY, lw=0.7, ls=":", zorder=0)
     for x, y, word in panel.words:
@@ -143,6 +147,7 @@ def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
     _axis(axes.yaxis, axes.set_ylim, panel.y)
     names = [name for _, name in panel.x.ticks or ()]
     if names and 0.062 * len(names) * max(map(len, names)) > inches - (1.6 if panel.heat else 0.5):
+        axes.set_xticklabels([name.replace("\n", " ") for name in names])
         axes.tick_params("x", labelrotation=40, labelrotation_mode="xtick")
     if panel.x.hidden:
         axes.set_axis_off()

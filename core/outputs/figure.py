@@ -42,6 +42,7 @@ class Axis:
     ticks: Sequence[tuple[float, str]] | None = None
     hidden: bool = False
     numbered: bool = True  # false where a neighbour's numbers serve
+    complete: bool = False  # whether no tick may be left out; their names may then have several lines
 
     @classmethod
     def of_shares(cls, label: str) -> "Axis":
@@ -68,12 +69,25 @@ class Heat:
     values: np.ndarray  # by x, then y
     label: str
     targets: Sequence[Any]  # in the order of values.ravel()
+    texts: np.ndarray | None = None  # written in the cells; by x, then y
+    scale: tuple[float, float] | None = None  # the values at the ends of the colours, if not its least and greatest
 
     @property
     def limits(self) -> tuple[float, float]:
+        if self.scale:
+            return self.scale
         known = self.values[~np.isnan(self.values)]
         low, high = (known.min(), known.max()) if len(known) else (0, 1)
         return low, high if high > low else low + 1
+
+    def labels(self) -> list[tuple[int, int, str, str]]:
+        """Each cell's place and text, and a colour that can be read on it."""
+        middle = sum(self.limits) / 2
+        return [
+            (x, y, text, "#FFFFFF" if self.values[x, y] < middle else "#000000")
+            for (x, y), text in (() if self.texts is None else np.ndenumerate(self.texts))
+            if text
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,17 +13,19 @@ from core.settings import Scale, Settings, Spec, setting, specs
 from core.streams.design import source_kind
 from core.streams.language import Language
 from core.streams.material import Source
+from core.streams.sound import Sound
 from core.streams.testing import TestSettings
 from core.study.compare import Compare
 from core.study.conditions import conditions_of
-from core.study.experiment import Condition, Experiment
+from core.study.experiment import MAX_CONDITIONS, Condition, Experiment
+from core.study.literature import Literature, Provenance
 from core.study.paths import IN_RANGES, SettingPath
+from core.study.planning import Power, Search
 from core.study.plans import Fit, Plan, Range, Sweep
 from core.wording import suggestion
 
-MAX_CONDITIONS = 500
 MAX_RUNS = 20_000_000  # participants, over all models and conditions
-PLANS = ("fit", "sweep", "compare")  # the parts that plan an analysis, and affect nothing else
+PLANS = ("fit", "sweep", "compare", "literature", "power", "search", "sound")  # the parts that affect no run
 
 
 class Study(Settings):
@@ -47,10 +49,15 @@ class Study(Settings):
     test: TestSettings = TestSettings()
     experiments: tuple[Experiment, ...] = ()
     people: PeopleSettings | None = None
+    provenance: Provenance | None = None
     models: tuple[SerializeAsAny[Model], ...] = Field(min_length=1, max_length=50)
     fit: Fit | None = None
     sweep: Sweep | None = None
     compare: Compare | None = None
+    literature: Literature | None = None
+    power: Power | None = None
+    search: Search | None = None
+    sound: Sound | None = None
 
     @field_validator("stream", mode="before")
     @classmethod
@@ -110,7 +117,7 @@ class Study(Settings):
 
     def overridden(self, section: str) -> set[str]:
         """The keys of "stream" or "test" that every experiment sets for itself."""
-        own = [set(experiment.changes(None)[section]) for experiment in self.experiments]
+        own = [experiment.own_keys(section) for experiment in self.experiments]
         return set.intersection(*own) if own else set()
 
     def part(self, section: str, label: str = "") -> Settings:
@@ -148,6 +155,8 @@ class Study(Settings):
         old = self.model(label)
         plans = {key: plan for key in PLANS if hasattr(plan := getattr(self, key), "renamed") and model.id != old.id}
         renamed = {key: plan.renamed(old.id, model.id) for key, plan in plans.items()}
+        if self.search and old.id in self.search.models:
+            renamed["search"] = self.search.replace(models=[model.id if m == old.id else m for m in self.search.models])
         return self.replace(models=[model if other is old else other for other in self.models], **renamed)
 
     def with_values(self, label: str, values: Mapping[str, Any]) -> "Study":
@@ -163,7 +172,7 @@ class Study(Settings):
 
     def alone(self, model: Model) -> "Study":
         """With just this model, and no plan or description."""
-        return self.replace(title="", about="", models=[model], **dict.fromkeys(PLANS))
+        return self.replace(title="", about="", provenance=None, models=[model], **dict.fromkeys(PLANS))
 
     def basis(self, plan: Plan) -> "Study":
         """All that a fit or a sweep depends on: its one model, and not the present values of what it varies."""

@@ -10,7 +10,8 @@ from core.errors import InputError
 from core.settings import Spec
 from core.study.paths import IN_RANGES, SettingPath
 from core.study.plans import Range
-from rrgui.panels.fields import Line, typed_number
+from rrgui.panels.fields import Line
+from rrgui.panels.numbers import typed_number
 from rrgui.widgets.controls import Dropdown, Message, Tick
 from rrgui.widgets.layout import box, configured
 

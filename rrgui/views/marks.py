@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
 from core.outputs.figure import GREY, INK, Heat, Panel, Series
-from rrgui.widgets.theme import PAPER, colour, font, pen
+from rrgui.widgets.theme import CENTRE, PAPER, colour, font, pen
 
 JAGGED = 2000  # pixels that a curve may rise and fall in all, and still be drawn smoothly
 REACH = 10  # pixels within which a click hits a point
@@ -130,6 +130,12 @@ class Marks(pg.GraphicsWidget):
     def _heat(self, painter: QPainter, heat: Heat) -> None:
         low, high = heat.limits
         painter.drawImage(self.rect(), image(heat_colours((heat.values.T[::-1] - low) / (high - low))))
+        wide, tall = self.width() / heat.values.shape[0], self.height() / heat.values.shape[1]
+        painter.setFont(font(0.92))
+        fits = painter.fontMetrics().capHeight() + 2 <= tall and painter.fontMetrics().horizontalAdvance(".00") <= wide
+        for x, y, text, ink in heat.labels() if fits else ():
+            painter.setPen(pen(ink))
+            painter.drawText(QRectF(x * wide, self.height() - (y + 1) * tall - 5, wide, tall + 10), CENTRE, text)
 
     def _series(self, painter: QPainter, series: Series) -> None:
         x, y = self.pixels(series.x, series.y)

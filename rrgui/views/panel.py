@@ -24,6 +24,7 @@ class Ruler(pg.AxisItem):
     def __init__(self, side: str, parent: QGraphicsItem) -> None:
         self.axis, self.thickness = Axis(), 0.0  # with the room for its label
         self._shown: tuple = ()
+        self._room = 0  # pixels across for the name of a tick
         super().__init__(side, maxTickLength=4, parent=parent)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, hideOverlappingLabels=False, tickFont=font(TICKS), tickAlpha=255)
@@ -44,7 +45,8 @@ class Ruler(pg.AxisItem):
             names = [f"{ends[1]:,.0f}", "0.00"] if axis.ticks is None else [name for _, name in axis.ticks]
             self.thickness = max(map(QFontMetricsF(font(TICKS)).horizontalAdvance, names), default=0) + 12
         else:
-            self.thickness = 1.3 * line_height() + 2
+            breaks = max((name.count("\n") for _, name in axis.ticks or ()), default=0)
+            self.thickness = (1.3 + TICKS * breaks) * line_height() + 2
         self.thickness += line_height() if axis.label else 0
         self.setVisible(not axis.hidden)
         self.style["showValues"] = axis.numbered
@@ -63,11 +65,16 @@ class Ruler(pg.AxisItem):
         if self.orientation == "bottom":
             needed = max((metrics.horizontalAdvance(name) for _, name in self.axis.ticks), default=0) + 4
         apart = abs((places[1] - places[0]) / (high - low)) * pixels if len(places) > 1 else pixels
-        return [(1, places[:: int(needed / max(apart, 1)) + 1])]
+        self._room = int(apart) - 2 if self.axis.complete and self.orientation == "bottom" else 10_000
+        return [(1, places if self.axis.complete else places[:: int(needed / max(apart, 1)) + 1])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.axis.ticks is not None:
-            return list(map(dict(self.axis.ticks).__getitem__, values))
+            metrics, names = QFontMetricsF(font(TICKS)), dict(self.axis.ticks)
+            return [
+                "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, self._room) for line in lines)
+                for lines in (names[value].split("\n") for value in values)
+            ]
         return [f"{value:,.0f}" for value in values] if spacing >= 1 else super().tickStrings(values, scale, spacing)
 
 
