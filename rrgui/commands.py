@@ -68,9 +68,13 @@ def run(options: Namespace) -> None:
             return done
 
         with error_context(locate(options.study).name):
-            found = report(do("Running", partial(run_study, study)), *watched)
+            results = do("Running", partial(run_study, study))
+            found = report(results, *watched)
             for analysis in analyses:
-                result = do(analysis.doing, partial(analysis.run, study, journals=options.out, recall=False))
+                result = do(
+                    analysis.doing,
+                    partial(analysis.run, study, journals=options.out, recall=False, latest=lambda: results),
+                )
                 found |= analysis.report(result)
                 journals += result.journals
         steps, home = watched if options.watch else [], locate(options.study).parent

@@ -33,6 +33,7 @@ from rrgui.panels.stream import StreamPanel
 from rrgui.panels.study import StudyPanel
 from rrgui.panels.testing import TestingPanel
 from rrgui.state.session import Session
+from rrgui.tabs.compare import CompareTab
 from rrgui.tabs.explore import ExploreTab
 from rrgui.tabs.results import ResultsTab
 from rrgui.tabs.step import StepTab
@@ -61,10 +62,13 @@ class Window(QMainWindow):
         self.stream, self.testing, self.people = StreamPanel(session), TestingPanel(session), PeoplePanel(session)
         self.study, self.model, self.picker = StudyPanel(session), ModelPanel(session), Picker(session)
         self.step, self.results = StepTab(session), ResultsTab(session)
-        self.explore = ExploreTab(session)
+        self.explore, self.compare = ExploreTab(session), CompareTab(session)
         parts = {"Stream": self.stream, "Test": self.testing, "Study": self.study, "People": self.people}
         self.inputs = tabbed("Parts of the study", parts)
-        self.tabs = tabbed("Views", {"Step through": self.step, "Results": self.results, "Explore": self.explore})
+        self.tabs = tabbed(
+            "Views",
+            {"Step through": self.step, "Results": self.results, "Explore": self.explore, "Compare": self.compare},
+        )
         self.status, self.recent = Status(session), QMenu("Open recent", self)
         self.menus = Menus(self, self._commands())
         self._lay_out()
