@@ -120,7 +120,9 @@ class Settings(BaseModel):
     def changed(self) -> dict[str, Any]:
         """The entries that differ from their defaults."""
         fields = type(self).model_fields
-        return {key: value for key, value in self.entries().items() if value != fields[key].default}
+        return {
+            key: value for key, value in self.entries().items() if key not in fields or value != fields[key].default
+        }
 
     def key_without(self, *ignored: str) -> str:
         """A hash of the other settings. Defaults are left out, so that it survives the addition of a setting."""

@@ -72,6 +72,11 @@ class Model(Settings):
         """What figures call it."""
         return self.label or self.title
 
+    @property
+    def unavailable(self) -> str:
+        """Why it cannot run, if it cannot: a sentence."""
+        return ""
+
     def published(self) -> Self:
         """The same entry with the published settings of its variant: the one it is named after, or the likest."""
         kept = {key: getattr(self, key) for key in (*Model.model_fields, *self.protocol)}
