@@ -25,6 +25,7 @@ class Power(Settings):
     lapse: float | None = setting(
         None, "Lapse rate", "The share of trials that people are assumed to answer at random, under every model.", 0, 1
     )
+    lapse_sd: float | None = setting(None, "SD of lapse rate", "How much people differ in their lapse rate.", 0, 0.5)
 
     @field_validator("people", mode="before")
     @classmethod
