@@ -3,12 +3,23 @@
 from collections.abc import Collection
 
 from core.outputs.report import Report
-from core.report import agreement, conditions, items, memory, notes, participants, sentences, trees
+from core.report import (
+    agreement,
+    conditions,
+    items,
+    likelihood,
+    memory,
+    notes,
+    participants,
+    segmentation,
+    sentences,
+    trees,
+)
 from core.report.scope import Scope
 from core.running.participant import Participant
 from core.running.results import Results
 
-SECTIONS = (conditions, agreement, sentences, participants, items, memory, trees, notes)
+SECTIONS = (conditions, agreement, likelihood, sentences, participants, items, memory, segmentation, trees, notes)
 
 
 def report(

@@ -13,6 +13,7 @@ from core.running.cell import Cell
 from core.running.results import Results
 from core.tasks import MEASURES
 from core.tasks.forced_choice import ACCURACY, GUESSED, ForcedChoice
+from core.tasks.segmentation import Segmentation
 from core.wording import listing
 
 
@@ -44,9 +45,12 @@ def _on_tests(cells: list[Cell]) -> Iterator[Note]:
     if untested := [cell for cell in able if not any(tests[cell])]:
         designed = any(ForcedChoice in map(type, cell.tasks) for cell in untested)
         remedy = "Are there spaces between the words' syllables?" if designed else "List test pairs to get one."
+        if not designed and all(one.words is None for cell in untested for one in cell.observed.glossaries.values()):
+            remedy += " If the spaces in it part words, set Units (level) to letters to score their segmentation."
         scored = any(MEASURES[name].limits == ACCURACY.limits for cell in untested for name in cell.measures)
-        text = f"There is no forced-choice test for this stream, so there is no accuracy. {remedy}"
-        yield Note(text, "info" if scored and not designed else "warning")
+        if designed or not all(cell.did(Segmentation) for cell in untested):
+            text = f"There is no forced-choice test for this stream, so there is no accuracy. {remedy}"
+            yield Note(text, "info" if scored and not designed else "warning")
     if novel := sorted({label for some in tests.values() for test in some if test for label in test.novel}):
         yield Note(f"The test has units that the stream lacks: {listing(novel)}.")
 

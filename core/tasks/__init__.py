@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from core.tasks.base import Task
 from core.tasks.forced_choice import ForcedChoice
 from core.tasks.memory import MemoryContents, MemorySize
+from core.tasks.segmentation import Segmentation
 from core.tasks.sentence_finding import SentenceFinding
 
 # Where two tasks of a model give the same measure, the earlier one's counts.
-TASKS: tuple[Task, ...] = (ForcedChoice(), MemorySize(), MemoryContents(), SentenceFinding())
+TASKS: tuple[Task, ...] = (ForcedChoice(), MemorySize(), MemoryContents(), SentenceFinding(), Segmentation())
 MEASURES = {measure.name: measure for task in TASKS for measure in task.measures}
 
 

@@ -35,7 +35,7 @@ class Session(QObject):
     said = Signal(str)  # something for the status bar
     step_requested = Signal()
 
-    def __init__(self, study: Study, parent: QObject, journals: Path = Path()) -> None:
+    def __init__(self, study: Study, parent: QObject, journals: Path) -> None:
         """`journals` is the folder in which analyses note their progress."""
         super().__init__(parent)
         self.document, self.workers = Document(study, self), Workers(self)
@@ -44,7 +44,10 @@ class Session(QObject):
         self.run_problem: InputError | None = None
         self.preview_problem: InputError | None = None
         self.reporting = Reporting(self.workers, self)
-        self.analyses = {one.name: AnalysisState(one, self.document, self.workers, journals) for one in ANALYSES}
+        self.analyses = {
+            one.name: AnalysisState(one, self.document, self.workers, journals, lambda: self.results)
+            for one in ANALYSES
+        }
         self.runner = self.workers.new("Running", patience=0.15)
         self._previewer = self.workers.new(patience=0.1)
         self._target, self._model_at = FIRST, 0

@@ -1,0 +1,168 @@
+"""How well each model cuts the stream into its words, beside the baselines; and one participant's cuts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from core.models.segmenter import Segmenter
+from core.outputs.figure import GREY, Axis, Figure, Panel, Series
+from core.outputs.notes import Note
+from core.outputs.report import Report, ReportItem
+from core.outputs.table import Table, stacked, table
+from core.report import style
+from core.report.scope import Scope, place
+from core.report.segmentation_curves import curves_figure, curves_table
+from core.running.cell import Cell
+from core.running.participant import Participant
+from core.running.results import Results
+from core.statistics import Estimate
+from core.streams.corpus_statistics import corpus_statistics
+from core.streams.marking import commonest_errors, text_lines
+from core.streams.scoring import BASELINES, SCORES, true_cuts
+from core.streams.stream import Stream
+from core.tasks.base import SHARE
+from core.tasks.forced_choice import ForcedChoice
+from core.tasks.segmentation import TOKEN_F, Segmentation, baselines_of
+from core.wording import counted, listing, number
+
+DRAWN = ("token_fscore", "type_fscore", "boundary_noedge_fscore")
+ERRORS = 50  # of each kind
+
+
+def add(report: Report, scope: Scope) -> None:
+    """A postponed task keeps its places, so that the window stays on them while a slider is dragged."""
+    results, hint = scope.results, scope.condition_hint
+    if not (cells := [cell for cell in results.cells if Segmentation in map(type, cell.tasks + cell.postponed)]):
+        return
+    here = [cell for cell in cells if cell.condition.title == scope.watched.condition.title]
+    done = [cell for cell in here if cell.did(Segmentation)]
+    drawn = [cell for cell in done if cell.model in scope.models]
+    report.add_table("segmentation", "Segmentation", segmentation_table, results)
+    report.add_figure("segmentation", "Segmentation", segmentation_figure, scope, hint=hint)
+    report.add_table("segmentation_errors", "Commonest errors", errors_table, done, scope.watched.number)
+    report.add_table("segmentation_curve", "Learning curve of segmentation", curves_table, done)
+    report.add_figure("segmentation_curve", "Learning curve of segmentation", curves_figure, results, drawn, hint=hint)
+    if here:
+        report.add_table("corpus", "Corpus statistics", statistics_table, scope.watched)
+    for at, cell in enumerate(done, 1):
+        name = f"{at}-{re.sub(r'[^A-Za-z0-9_]+', '-', cell.model.id).strip('-')[:40]}".rstrip("-")
+        report.texts[f"segmented-{name}"] = ReportItem("Segmented text", partial(_text, cell, scope.watched.number))
+        whole = cell.design.share == 1 or cell.design.testing.held_out  # or else it is scored on a text of its own
+        gold = ReportItem("True words", partial(_gold_text, cell, scope.watched.number))
+        report.texts.setdefault("gold" if whole else f"gold-{name}", gold)
+    report.notes += _notes(results, tested := bool(scope.did(ForcedChoice)))
+    if not tested:  # then these are the results to read first
+        report.tables = {"segmentation": report.tables["segmentation"]} | report.tables
+        report.figures = {"segmentation": report.figures["segmentation"]} | report.figures
+
+
+def _cuts_by(cell: Cell) -> str:
+    return cell.model.cuts_by(bool(cell.design.testing.held_out)) if isinstance(cell.model, Segmenter) else ""
+
+
+def _baselines(cells: list[Cell]) -> np.ndarray:
+    """On the text that most of one condition's models were scored on: the whole, if any heard that."""
+    return baselines_of(max(cells, key=lambda cell: (cell.design.share, cell.n)).observed)
+
+
+def segmentation_table(results: Results) -> Table:
+    """For each condition, a row for each model and then for each baseline."""
+    rows: list[dict[str, Any]] = []
+    for condition in results.study.conditions:
+        cells = [cell for cell in results.at(condition, results.study.models) if cell.did(Segmentation)]
+        for cell in cells:
+            more = {"token_fscore_sem": float(cell.estimate(TOKEN_F.name).sem), "participants": cell.n}
+            rows.append(place(cell) | {name: cell.mean(name) for name in SCORES} | more | {"cuts_by": _cuts_by(cell)})
+        for name, scores in zip(BASELINES, _baselines(cells) if cells else ()):
+            rows.append(
+                place(cells[0]) | {"model": f"baseline: {name}"} | dict(zip(SCORES, scores)) | {"cuts_by": name}
+            )
+    return stacked(rows)
+
+
+def segmentation_figure(scope: Scope) -> Figure:
+    """A bar for each model and baseline in the watched condition."""
+    if not (cells := scope.watched_cells(Segmentation)):
+        return Figure([])
+    names = [cell.model.caption for cell in cells] + [name.capitalize() for name in BASELINES]
+    baselines, down, panels = _baselines(cells), Axis.of(names, downward=True, most=60), list[Panel]()
+    for name in DRAWN:
+        means = Estimate.stack([cell.estimate(name) for cell in cells])
+        models = Series(means.mean, np.arange(len(cells)), "Model", style="bars", interval=means.interval(SHARE))
+        floor = Series(baselines[:, list(SCORES).index(name)], range(len(cells), len(names)), "Baseline", GREY, "bars")
+        across = Axis.of_shares(SCORES[name])
+        panels.append(Panel([models, floor], across, replace(down, ticks=[]) if panels else down))
+    part = "Scored on the held-out part." if cells[0].design.testing.held_out else ""
+    lines = scope.watched.condition.caption and f"{scope.watched.condition.caption}.", part
+    return Figure(panels, footnote=" ".join(filter(None, (*lines, style.footnote(cells, panels[0].series)))))
+
+
+def _cuts(cell: Cell, number: int) -> tuple[Stream, np.ndarray]:
+    """The text that this participant was scored on, and their cuts. Any but the first has to learn again."""
+    material, key = Participant(cell.model, cell.condition, min(number, cell.wanted)).given()
+    first, packed = cell.observed.totals["cuts"].value
+    if key == first or not (cell.model.stochastic or cell.design.n_languages > 1):
+        return material.scored, np.unpackbits(packed, count=len(material.scored) + 1).view(np.bool_)
+    return material.scored, cell.model.learn(material, key).segment(material.scored)
+
+
+def _text(cell: Cell, number: int) -> Iterator[str]:
+    return text_lines(*_cuts(cell, number))
+
+
+def _gold_text(cell: Cell, number: int) -> Iterator[str]:
+    stream = Participant(cell.model, cell.condition, min(number, cell.wanted)).given()[0].scored
+    return text_lines(stream, true_cuts(stream))
+
+
+def errors_table(cells: list[Cell], number: int) -> Table:
+    """Of the watched participant of each model."""
+    blocks = []
+    for cell in cells:
+        stream, cuts = _cuts(cell, number)
+        errors = commonest_errors(stream, cuts, true_cuts(stream), ERRORS)
+        blocks.append(place(cell) | {"participant": min(number, cell.wanted)} | errors)
+    return stacked(blocks)
+
+
+def statistics_table(watched: Participant) -> Table:
+    """Of the watched participant's language."""
+    material = watched.condition.design.material(watched.language)
+    parts = {"all": material.stream} if material.held_out is None else {"heard": material.stream}
+    parts |= {} if material.held_out is None else {"held out": material.held_out}
+    return table({"part": name} | corpus_statistics(stream) for name, stream in parts.items())
+
+
+def _notes(results: Results, tested: bool) -> Iterator[Note]:
+    conditions, weak, advice = len(results.study.conditions), [], dict[str, None]()
+    for model in results.study.models:
+        cells = [cell for cell in results.of(model) if cell.finished and cell.did(Segmentation)]
+        floors = {cell: baselines_of(cell.observed)[:, list(SCORES).index(TOKEN_F.name)] for cell in cells}
+        if not (beaten := [cell for cell in cells if _lowest(cell) <= floors[cell].max() + 1e-12]):
+            continue
+        mean, floor = beaten[0].mean(TOKEN_F.name), floors[beaten[0]]
+        scores = f"{number(mean, 3)}; {BASELINES[floor.argmax()]} {number(floor.max(), 3)}"
+        weak.append(f"{model.caption} ({f'{len(beaten)} of {conditions} conditions' if conditions > 1 else scores})")
+        if not tested:
+            advice |= {name: None for name in model.variants if name.endswith("for corpora") and name != model.label}
+    if weak:
+        remedy = f" Settings for small languages fail on a corpus: try the variant {listing(list(advice))}."
+        text = f"In token F, no better than a baseline: {listing(weak)}.{remedy if advice else ''}"
+        yield Note(text, "info" if tested else "warning")
+    cells = [cell for cell in results.cells if cell.did(Segmentation)]
+    if supervised := dict.fromkeys(cell.model.caption for cell in cells if "sees the answers" in _cuts_by(cell)):
+        yield Note(f"Trained on the true words, so no fair rival of the others: {listing(list(supervised))}.", "info")
+    for model, wanted in {cell.model: cell.wanted for cell in results.cells}.items():
+        if wanted < results.study.size(model):
+            text = f"{model.caption} is slow here, so it has {counted(wanted, 'participant')}."
+            yield Note(f"{text} For more, set the model's own Participants.", "info")
+
+
+def _lowest(cell: Cell) -> float:
+    """The lower end of token F's 95% interval, or its value if it has none."""
+    found = cell.estimate(TOKEN_F.name)
+    return float(found.mean - np.nan_to_num(found.margin))
