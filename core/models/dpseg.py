@@ -136,7 +136,7 @@ class BigramAnnealer(Annealer):
     def sample(self, first: int, last: int, log: np.ndarray) -> int:
         rates, stream = self._rates(first), self.material.stream
         counts = (self.lexicon, self.seating, self._pairs(rates.temperature))
-        settings = (rates, len(stream.sentence_starts), draw_limits(rates.temperature), self.key)
+        settings: tuple = (rates, len(stream.sentence_starts), draw_limits(rates.temperature), self.key)
         return self.reached(sample_bigram(self.text, self.cuts, stream.opens, *counts, *settings, first, last, log))
 
     def scores(self) -> np.ndarray:

@@ -21,7 +21,11 @@ def add(report: Report, scope: Scope) -> None:
     results, cells = scope.results, [cell for cell in scope.results.cells if cell.n]
     glossaries = {id(one): one for cell in cells for one in cell.observed.glossaries.values()}.values()
     on_materials = list(dict.fromkeys(note for glossary in glossaries for note in glossary.notes))[:20]
-    report.notes[:0] = [*results.notes, *on_materials]
+    report.notes[:0] = [
+        *results.notes,
+        *on_materials,
+        *(origin.notes() if (origin := results.study.provenance) else ()),
+    ]
     report.notes += [*_on_tests(cells), *_on_guessing(results, cells), *_on_comparing(results)]
     if any(cell.one_stream and ACCURACY.name in cell.measures for cell in cells):
         text = "Everyone in a condition hears one stream, so standard errors and intervals are for that stream alone."

@@ -117,7 +117,7 @@ def other_value(spec, value):
         return next(choice for choice in reversed(spec.choices) if choice != value)
     if spec.type is bool:
         return not value
-    return spec.type(value / 2 or 0.5) if spec.key != "longest" else 2
+    return 2 if spec.key in ("longest", "folds") else spec.type(value / 2 or 0.5)
 
 
 @every_family
