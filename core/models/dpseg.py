@@ -135,9 +135,9 @@ class BigramAnnealer(Annealer):
 
     def sample(self, first: int, last: int, log: np.ndarray) -> int:
         rates, stream = self._rates(first), self.material.stream
-        counts = (self.lexicon, self.seating, self._pairs(rates.temperature))
-        settings: tuple = (rates, len(stream.sentence_starts), draw_limits(rates.temperature), self.key)
-        return self.reached(sample_bigram(self.text, self.cuts, stream.opens, *counts, *settings, first, last, log))
+        state = (self.text, self.cuts, stream.opens, self.lexicon, self.seating, self._pairs(rates.temperature))
+        sentences, limits = len(stream.sentence_starts), draw_limits(rates.temperature)
+        return self.reached(sample_bigram(*state, rates, sentences, limits, self.key, first, last, log))
 
     def scores(self) -> np.ndarray:
         items, served = self.material.items, np.zeros(len(self.material.items))
