@@ -42,11 +42,11 @@ class StudyFile(Attachment):
     @classmethod
     def at(cls, path: Path) -> "StudyFile":
         """The study's own `[literature]` is not read, so studies may list each other."""
-        from core.study.files import load
+        from core.study.files import parsed
 
         if isinstance(file := Attachment.read(path), FileSet):
             raise InputError(f"{path}: list each study's file by itself")
-        study = load(path)
+        study = parsed(file.decoded(), path, without="literature")
         return cls(file.name, study.cache_key, file.data, file.origin, file.modified, study)
 
     def holding(self, study: "Study") -> "StudyFile":
