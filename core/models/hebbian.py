@@ -93,7 +93,7 @@ class Associator(SteppedLearner):
 
 
 class ActivationNarrator(Narrator[Associator]):
-    columns = ("start", "length", "activation", "total_activation")
+    columns = ("start", "length", "excitation", "rival_excitation", "activation", "total_activation")
     event = "anticipated unit"
     quantity = "activation"
     marked = "total activation"
@@ -103,12 +103,7 @@ class ActivationNarrator(Narrator[Associator]):
         return Memory(probes, self.learner.familiarity(probes))
 
     def eventful(self, log: Mapping[str, np.ndarray]) -> np.ndarray:
-        return self._anticipated(log["activation"])
-
-    @staticmethod
-    def _anticipated(activation: Any) -> Any:
-        """Hearing a unit gives its neuron 1; clearly more comes from the links, or from having just heard it."""
-        return activation > 1.05
+        return log["excitation"] > log["rival_excitation"]
 
     def explain(self, row: Mapping[str, Any]) -> Frame:
         learner, stream, at = self.learner, self.material.stream, row["start"]
@@ -117,15 +112,17 @@ class ActivationNarrator(Narrator[Associator]):
         rows = [
             (stream.labels[unit], f"{x[unit]:.3f}", "" if unit == heard else f"{learner.weights[heard, unit]:.3f}")
             for unit in shown
+            if unit == heard or x[unit] > 0
         ]
-        name, anticipated = stream.labels[heard], self._anticipated(row["activation"])
+        name, anticipated = stream.labels[heard], row["excitation"] > row["rival_excitation"]
         start = "It starts from silence. " if at == 0 or (self.model.clear_at_pauses and stream.opens[at]) else ""
         return Frame(
             f"Next unit “{name}”",
-            f"{'Anticipated' if anticipated else 'Not anticipated'}: its activation is {row['activation']:.2f}",
+            "Anticipated: no silent neuron was excited as much" if anticipated else "Not anticipated",
             "good" if anticipated else "plain",
             [
-                f"{start}Hearing it adds 1 to its neuron. The links among all active neurons then grow.",
+                f"{start}The links excite its neuron by {row['excitation']:.3f}, and other silent ones by at most "
+                f"{row['rival_excitation']:.3f}. Hearing it adds 1, and the links among all active neurons grow.",
                 Grid(("Neuron", "Activation", f"Link to “{name}”"), rows, 0),
             ],
             marks=[(place, float(learner.totals[place % RECENT])) for place in range(max(at - NEAR, 1), at + 1)],
@@ -167,6 +164,19 @@ def _hear(unit: int, afresh: bool, rates: Rates, key: np.uint64, weights: np.nda
 
 
 @kernel
+def _log_excitation(unit: int, rates: Rates, weights: np.ndarray, outputs: np.ndarray, row: np.ndarray) -> None:
+    """What the links are about to give this unit's neuron, and the most that they give any other that is silent."""
+    for j in range(len(weights)):
+        drive = 0.0
+        for i in range(len(weights)):
+            drive += rates.excitation * outputs[i] * weights[j, i]
+        if j == unit:
+            row[2] = drive
+        elif outputs[j] == 0:
+            row[3] = max(row[3], drive)
+
+
+@kernel
 def _train(
     units: np.ndarray,
     opens: np.ndarray,
@@ -183,6 +193,8 @@ def _train(
     outputs = neurons[1]
     for at in range(first, last):
         afresh = at == 0 or (clear and opens[at])
+        if len(log) and not afresh:
+            _log_excitation(units[at], rates, weights, outputs, log[at - first])
         total = _hear(units[at], afresh, rates, bits(bits(key, LEARNING), at), weights, neurons)
         for i in range(len(weights)):
             change = rates.learning_rate * outputs[i]
@@ -193,7 +205,7 @@ def _train(
         totals[at % len(totals)] = total
         if len(log):
             row = log[at - first]
-            row[0], row[1], row[2], row[3] = at, 1, neurons[0, units[at]], total
+            row[0], row[1], row[4], row[5] = at, 1, neurons[0, units[at]], total
 
 
 @kernel

@@ -100,7 +100,10 @@ class PredictionNarrator(Narrator[Predictor]):
             )
         outputs, heard = learner.net.y[: len(stream.labels)], int(stream.units[at])
         shown = list(dict.fromkeys([*np.argsort(-outputs, kind="stable")[:3].tolist(), heard]))
-        rows = [(stream.labels[unit], f"{outputs[unit]:+.2f}", "+1" if unit == heard else "−1") for unit in shown]
+        rows = [
+            (stream.labels[unit], f"{outputs[unit]:+.2f}".replace("-", "−"), "+1" if unit == heard else "−1")
+            for unit in shown
+        ]
         foreseen = row["error"] < FORESEEN
         return Frame(
             title,

@@ -108,3 +108,11 @@ def test_the_hebbian_networks_noise_has_the_size_that_is_set():
 def test_too_many_different_units_are_refused(model):
     with pytest.raises(InputError, match="at most 2,000 different units"):
         model.learn(material_of(" ".join(f"u{n}" for n in range(2001))), KEY)
+
+
+@pytest.mark.parametrize("model", [SimpleRecurrent(), Hebbian()], ids=lambda model: model.name)
+def test_a_trained_network_is_seen_to_expect_the_units_inside_words(model):
+    material = study_of(stream={"lengths": [3], "tokens": 400, "sentence_length": 0}).conditions[0].design.material(0)
+    (steps,) = model.trace(material, KEY).landmarks.values()
+    expected = np.isin(np.arange(900, 1200), steps - 1).reshape(-1, 3).mean(axis=0)
+    assert expected[0] < 0.4 and expected[1:].min() > 0.8
