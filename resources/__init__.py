@@ -13,6 +13,8 @@ FIRST = (
     "frank2010",
     "frank2010-rivals",
     "frank2010-fit",
+    "frank2010-compare",
+    "literature",
 )
 # The studies with people that `literature` runs over. They open by name, and stay out of the menu.
 LITERATURE = {"frank2010": STUDIES / "frank2010.toml"} | {
