@@ -9,6 +9,8 @@ from core.errors import InputError, error_context
 from core.models import MODELS
 from core.models.base import MAX_PARTICIPANTS, RESPONSE_RULE, Model
 from core.people.settings import PeopleSettings
+from core.plugins.contract import LATEST
+from core.plugins.loading import RECORDED, entry_of, is_users, parse_entry
 from core.settings import Scale, Settings, Spec, setting, specs
 from core.streams.design import source_kind
 from core.streams.language import Language
@@ -67,6 +69,8 @@ class Study(Settings):
     @field_validator("models", mode="before")
     @classmethod
     def _models(cls, given: Any) -> Any:
+        if isinstance(given, Model) or is_users(given):
+            return [_model(given, 1)]
         if not isinstance(given, list | tuple):
             raise ValueError("write each model under [[models]], with two pairs of brackets")
         return [_model(entry, number) for number, entry in enumerate(given, 1)]
@@ -89,6 +93,8 @@ class Study(Settings):
     def check(self, plan: Plan) -> None:
         """Refuses a plan that cannot be run now. The study still holds it, as a later edit may mend the cause."""
         with error_context(plan.key):
+            if reason := self.model(plan.model).unavailable:
+                raise InputError(reason)
             known, paths = self.adjustable(plan.model), [span.name for span in plan.ranges]
             for span in plan.ranges:
                 if span.name not in known:
@@ -188,8 +194,18 @@ def _check_distinct(section: str, key: str, names: list[str]) -> None:
 def _model(entry: Any, number: int) -> Model:
     if isinstance(entry, Model):
         return entry
-    name = str(entry.get("name", "")) if isinstance(entry, Mapping) else ""
     with error_context(f"models[{number}]"):
-        if name not in MODELS:
-            raise InputError(f"name: there is no model '{name}'. {suggestion(name, list(MODELS))}")
+        if is_users(entry):
+            return entry_of(entry)
+        return parse_model(entry if isinstance(entry, Mapping) else {})
+
+
+def parse_model(entry: Mapping[str, Any]) -> Model:
+    """The model of one `[[models]]` table. It runs no plug-in's code."""
+    name = str(entry.get("name", ""))
+    if name in MODELS and not any(key in entry for key in RECORDED):
         return MODELS[name].parse(entry)
+    if name and (found := parse_entry(entry)):
+        return found
+    hint = f'{suggestion(name, [*MODELS, *LATEST])} A model of your own also needs plugin = "FILE.py".'
+    raise InputError(f"name: there is no model '{name}'. {hint}")

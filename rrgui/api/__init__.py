@@ -1,0 +1,1 @@
+"""The functions behind `import rrgui`, which the command line calls too."""
