@@ -100,13 +100,10 @@ def export_all(
     drawn = report.figures if figures else {}
     effort = len(report.tables) + 3 * len(drawn)
     with staged(folder) as stage:
-        for path, data in _study_files(shared, stage).items():
-            checkpoint()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-        _write_records(stage, [*report.notes, *notes])
+        write_study(shared, stage)
+        write_records(stage, [*report.notes, *notes])
         if outside:
-            _write_text(stage / "inputs-from-outside.txt", (f"{name}\n" for name in outside))
+            write_text(stage / "inputs-from-outside.txt", (f"{name}\n" for name in outside))
             notes.append(Note(f"inputs/ holds data from outside the study's folder: {listing(outside)}", "info"))
         for at, (name, table) in enumerate(report.tables.items()):
             checkpoint(at / effort)
@@ -116,7 +113,7 @@ def export_all(
             for format, data in zip(FORMATS, rendered(figure.make(), *FORMATS)):
                 (stage / f"{name}.{format}").write_bytes(data)
         for name, text in report.texts.items():
-            _write_text(stage / f"{name}.txt", text.make())
+            write_text(stage / f"{name}.txt", text.make())
         for at, participant in enumerate(steps, 1):
             write_csv(stage / f"steps-{at}.csv", participant.trace().log())
     return notes
@@ -132,23 +129,31 @@ def export_stimuli(condition: Condition, number: int, folder: Path) -> list[Note
             raise InputError(f"{folder} is not empty; choose another folder")
     notes = stimulus_notes(material)
     with staged(folder) as stage:
-        _write_records(stage, notes)
-        _write_text(stage / "stream.txt", stream_lines(material.stream))
+        write_records(stage, notes)
+        write_text(stage / "stream.txt", stream_lines(material.stream))
         write_csv(stage / "stream.csv", stream_rows(material.stream))
         if material.test:
-            _write_text(stage / "test.txt", trial_lines(material))
+            write_text(stage / "test.txt", trial_lines(material))
             write_csv(stage / "test.csv", trial_list(material, design.keys(np.array([number - 1]))[0]))
             write_csv(stage / "audit.csv", audit(material)[0])
     return notes
 
 
-def _write_records(stage: Path, notes: list[Note]) -> None:
-    _write_text(stage / "versions.txt", (f"{name} {version}\n" for name, version in versions().items()))
+def write_study(study: Study, stage: Path) -> None:
+    """Writes a shareable study, with its inputs."""
+    for path, data in _study_files(study, stage).items():
+        checkpoint()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
+def write_records(stage: Path, notes: list[Note]) -> None:
+    write_text(stage / "versions.txt", (f"{name} {version}\n" for name, version in versions().items()))
     if notes:
-        _write_text(stage / "notes.txt", (f"{note}\n" for note in notes))
+        write_text(stage / "notes.txt", (f"{note}\n" for note in notes))
 
 
-def _write_text(path: Path, pieces: Iterable[str]) -> None:
+def write_text(path: Path, pieces: Iterable[str]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for piece in pieces:
             checkpoint()
