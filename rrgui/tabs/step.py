@@ -6,7 +6,7 @@ from threading import Lock
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.errors import InputError
 from core.models.trace import Frame, Trace
@@ -21,6 +21,7 @@ from rrgui.state.session import Session
 from rrgui.views.bars import MemoryBars
 from rrgui.views.decision import DecisionView
 from rrgui.views.figure import FigureView
+from rrgui.views.segmented import SegmentedText
 from rrgui.views.strip import StreamStrip
 from rrgui.views.table import TableView
 from rrgui.views.transport import Transport
@@ -47,9 +48,9 @@ class StepTab(SessionView):
         self.picture.addWidget(self.bars)
         self.picture.addWidget(self.tree)
         listed = holding(box(row(None, self.table.search), self.table))
-        self.memory = tabbed(
-            "Picture or table of memory", {"Memory": self.picture, "All of memory": listed}, below=True
-        )
+        self.text = SegmentedText(session.workers.new(patience=0.3), self._cursor)
+        pages: dict[str, QWidget] = {"Memory": self.picture, "All of memory": listed, "Segmented text": self.text}
+        self.memory = tabbed("Picture or table of memory", pages, below=True)
         middle = split("step across", {self.memory: 560, scrolling(self.decision, "This decision"): 440})
         whole = split("step down", {middle: 735, self.timeline: 265}, down=True)
         self.setLayout(box(self.strip, (whole, 1), self.transport, margin=6))
@@ -101,6 +102,7 @@ class StepTab(SessionView):
         self.trace, self.frame, self._loaded_key = None, Frame(), self._asked
         self._framer.abandon()
         self.transport.load(None)
+        self.text.follow(None)
         self.strip.show_stream(None)
         self.picture.setCurrentWidget(self.bars)
         self.memory.setTabText(0, "Memory")
@@ -118,6 +120,7 @@ class StepTab(SessionView):
         self._framer.abandon()
         self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
         self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
+        self.memory.setTabVisible(self.memory.indexOf(self.text), self.text.applies(trace))
         self.strip.show_stream(trace.stream, trace.marked, trace.hidden_borders)
         # The box under the timeline already names its unit.
         self.timeline.show_figure(Figure([replace(p, x=replace(p.x, label="")) for p in trace.timeline.panels]))
@@ -138,13 +141,14 @@ class StepTab(SessionView):
             return
         self.frame, self.shown_step = frame, step
         self.strip.show_frame(frame)
+        self.text.follow(trace, step, frame.span)
         self.decision.show_frame(frame if step else Frame(frame.title, reasons=[self.session.watched.model.summary]))
         self.timeline.show_cursor(trace.time(step))
         if trace.quantity:
             self.bars.show_bars(frame.bars, trace.quantity, "Memory is empty." if step else START)
         else:
             self.tree.show_choice(frame.choice, trace.stream, START)
-        if self.memory.currentIndex() and not self._listing.isActive():
+        if self.memory.currentIndex() == 1 and not self._listing.isActive():
             self._listing.start()
 
     def _memory(self, trace: Trace, step: int) -> Table:
@@ -152,7 +156,7 @@ class StepTab(SessionView):
             return trace.memory(step)
 
     def _list_memory(self) -> None:
-        if self.trace and self.memory.currentIndex():
+        if self.trace and self.memory.currentIndex() == 1:
             self.table.show_table(partial(self._memory, self.trace, self.shown_step))
 
     def showing(self) -> Report:
