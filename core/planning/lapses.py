@@ -85,4 +85,6 @@ def lapse_notes(lapses: dict[str, Lapse]) -> list[Note]:
         notes.append(Note(text, "info"))
     if any(lapse.rate < LOW_LAPSE and lapse.source != FITTED for lapse in lapses.values()):
         notes.append(Note("With hardly any lapses these are ideal learners: a real experiment will need more people."))
+    elif any(not lapse.sd and lapse.source != FITTED for lapse in lapses.values()):
+        notes.append(Note("Everyone is given the same lapse rate. Real people differ, so expect to need more.", "info"))
     return notes

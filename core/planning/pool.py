@@ -19,6 +19,7 @@ from core.work import checkpoint
 
 TESTING = tasks_for([ACCURACY.name])
 SMALLEST, LARGEST = 32, 2048  # pools, unless the study itself has more participants
+CEILING = 16_384  # even then
 SECONDS = 0.4  # of learning by one model, up to which its pool is enlarged
 MOST_LANGUAGES, MOST_UNITS = 256, 1_500_000  # the second of all streams together, so that they stay in the cache
 
@@ -51,20 +52,21 @@ def affordable(participants: float, most: int) -> int:
     return int(np.clip(2 ** math.floor(math.log2(max(participants, 1))), SMALLEST, most))
 
 
-def with_languages(study: Study, languages: int) -> Study:
-    """Unless everyone hears the one stream."""
-    if isinstance(study.stream, Generated) and study.stream.languages > 1:
-        return study.replace(stream=study.stream.replace(languages=languages))
-    return study
+def resized(study: Study, sizes: Sequence[int], languages: int) -> Study:
+    """With that many participants of each model, and some in every version. One stream for everyone stays one."""
+    fewest = 4 * max(condition.design.n_versions for condition in study.conditions)
+    models = [model.replace(participants=max(size, fewest)) for model, size in zip(study.models, sizes)]
+    several = isinstance(study.stream, Generated) and study.stream.languages > 1
+    return study.replace(models=models, stream=study.stream.replace(languages=languages) if several else study.stream)
 
 
 def enlarged(study: Study) -> Study:
     """With more participants where they are quick, and more languages, as those who share one are not independent."""
     sizes = [max(study.size(model), affordable(SECONDS / cost(study, model), LARGEST)) for model in study.models]
+    sizes = [min(size, CEILING) for size in sizes]
     units = sum(len(condition.design.material(0).stream) for condition in study.conditions)
     languages = max(study.stream.n_languages, min(max(sizes) // 8, affordable(MOST_UNITS / units, MOST_LANGUAGES)))
-    models = [model.replace(participants=size) for model, size in zip(study.models, sizes)]
-    return with_languages(study.replace(models=models), languages)
+    return resized(study, sizes, languages)
 
 
 def merged(*known: Results | None) -> Results | None:

@@ -15,6 +15,8 @@ from core.planning.lapses import assumption, lapse_notes
 from core.planning.power import CHANCE, WITHIN, Curve, PowerResult
 from core.report import style
 from core.streams.sound import Sound
+from core.study.conditions import level_captions
+from core.study.study import Study
 from core.wording import listing
 
 ENOUGH = 0.8  # the power, or the share of right choices, that is marked and solved for
@@ -113,14 +115,28 @@ def _people_axis(people: Sequence[int]) -> tuple[np.ndarray, Axis]:
     return across, Axis("People in each condition", (across[0] - room / 25, across[-1] + room / 25), ticks)
 
 
-def _title(curve: Curve) -> str:
+def _title(study: Study, curve: Curve) -> str:
     own, other = curve.condition, curve.other
     if other is None:
         return own.caption
-    differing = [theirs for ours, theirs in zip(own.levels, other.levels) if ours != theirs]
-    if len(own.levels) > 1:
-        return ", ".join(a if a == b else f"{a} vs {b}" for a, b in zip(own.levels, other.levels))
-    return f"{own.caption} vs {differing[0] if differing else other.caption}"
+    if not own.levels:
+        return f"{own.caption} vs {other.caption}"
+    at = next(at for at, level in enumerate(own.levels) if level != other.levels[at])
+    if len(own.levels) == 1:
+        return f"{own.caption} vs {other.levels[0]}"
+    experiment = next(one for one in study.experiments if one.name == own.experiment)
+    held = [text for k, text in enumerate(level_captions(experiment, own.levels, own.design)) if k != at]
+    return (
+        f"{', '.join([own.experiment] * (len(study.experiments) > 1) + held)}: {own.levels[at]} vs {other.levels[at]}"
+    )
+
+
+def _answer(people: Sequence[int], curves: list[Curve], alone: bool) -> str:
+    """The people needed, where there is room. A table has them all."""
+    if len(curves) == 1:
+        return f"People for 80%: {_needed_text(people, curves[0].power)}"
+    lines = [f"{curve.model.caption}: {_needed_text(people, curve.power)}" for curve in curves]
+    return "\n".join(["People for 80%", *lines]) if alone and len(lines) <= 6 else ""
 
 
 def power_figure(found: PowerResult, page: list[list[Curve]]) -> Figure:
@@ -138,9 +154,8 @@ def power_figure(found: PowerResult, page: list[list[Curve]]) -> Figure:
             )
             for c in curves
         ]
-        lines = [f"{c.model.caption}: {_needed_text(people, c.power)}" for c in curves]
-        note = "\n".join(["People for 80%", *lines]) if len(lines) <= (6 if len(page) <= 3 else 3) else ""
-        panels.append(Panel(series, axis, Axis.of_shares("Power"), _title(curves[0]), note, ENOUGH))
+        title, note = _title(found.study, curves[0]), _answer(people, curves, len(page) == 1)
+        panels.append(Panel(series, axis, Axis.of_shares("Power"), title, note, ENOUGH))
     kinds = {CHANCE: "one-sample", WITHIN: "paired"}
     tests = " or ".join(dict.fromkeys(kinds.get(curves[0].test, "Welch's") for curves in page))
     footnote = (

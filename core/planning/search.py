@@ -14,7 +14,7 @@ from core.explore.journal import Journal
 from core.jit import derive_seed
 from core.models.base import Model
 from core.planning.lapses import Lapse, lapse_of
-from core.planning.pool import TESTING, affordable, bare, check_tested, cost, merged, tested_models, with_languages
+from core.planning.pool import TESTING, affordable, bare, check_tested, cost, merged, resized, tested_models
 from core.planning.recovery import evidence
 from core.running.results import Results
 from core.running.run import run
@@ -82,7 +82,7 @@ def freeable(study: Study) -> dict[str, Spec]:
         part = study.part(section)
         fixed = {*part.unused(), *study.overridden(section)}
         found |= {f"{section}.{k}": spec for k, spec in specs(type(part)).items() if spec.choices and k not in fixed}
-    return {name: spec for name, spec in found.items() if spec.key != "languages"}
+    return {name: spec for name, spec in found.items() if spec.key not in ("languages", "held_out")}
 
 
 def _axes(study: Study, plan: Search) -> dict[str, Scale | list]:
@@ -187,9 +187,8 @@ class _Searcher:
         return self.journal.entries[key]["found"]
 
     def _measured(self, values: Values, size: int, seed: int) -> list[float]:
-        study = with_languages(self.basis.with_values("", values), max(size // 4, 16))
-        models = [model.replace(participants=size) for model in study.models]
-        study = study.replace(models=models, seed=int(derive_seed(study.seed, "search", seed)) >> 12)
+        study = resized(self.basis.with_values("", values), [size] * len(self.basis.models), max(size // 4, 16))
+        study = study.replace(seed=int(derive_seed(study.seed, "search", seed)) >> 12)
         check_tested(pool := run(study, self.work.quietly(), tasks=TESTING))
         found = evidence(pool, self.found.lapses)
         return [found.separation, float(found.shares([self.plan.people])[0].diagonal().mean())]

@@ -1,5 +1,7 @@
 """The versions and phases of a condition: changes to its stream and test, for some participants or some of the time."""
 
+from collections.abc import Collection
+from string import ascii_uppercase
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -33,7 +35,13 @@ class Version(Settings):
 class Phase(Version):
     """One stretch of exposure, which participants hear after the phases before it."""
 
-    name: str = ""  # by default its number
+    name: str = ""  # by default A, B, C …
     language: int = Field(default=1, ge=1, le=100)  # phases with the same number have the same generated words
     pause: bool = True  # whether a pause parts it from the phase before
     tested: bool | tuple[str, ...] = True  # whether its own test follows it; or the phases whose tests do
+
+
+def phase_names(phases: Collection[Phase]) -> list[str]:
+    """Those without a name take the letters that are free."""
+    free = (letter for letter in ascii_uppercase if all(phase.name != letter for phase in phases))
+    return [phase.name or next(free) for phase in phases]

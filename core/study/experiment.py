@@ -13,14 +13,15 @@ from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment
 from core.settings import Settings
 from core.streams.design import Design
-from core.streams.versions import Phase, Version
+from core.streams.versions import Phase, Version, phase_names
 from core.study.paths import IN_EXPERIMENTS, SettingPath
 from core.wording import suggestion
 
 FILE_KEYS = ("file", "grammar")
 MAX_CONDITIONS = 500
 MAX_FACTORS = 4
-MAX_VERSIONS = MAX_PHASES = 50
+MAX_VERSIONS = 50
+MAX_PHASES = 26  # as letters name them
 CROSS = " \N{MULTIPLICATION SIGN} "  # between the levels in a condition's name
 
 
@@ -122,7 +123,7 @@ class Experiment(Settings):
 
     @property
     def phase_names(self) -> list[str]:
-        return [phase.name or f"phase {number}" for number, phase in enumerate(self.phases, 1)]
+        return phase_names(self.phases)
 
     @property
     def checkpoints(self) -> list[Checkpoint]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from core.streams.corpus import Corpus
 from core.streams.language import Language
 from core.streams.material import Source
-from core.streams.versions import Phase
+from core.streams.versions import Phase, phase_names
 from core.study.experiment import Experiment, written
 from rrgui.panels.fields import Line, typed_number
 from rrgui.panels.form import rows
@@ -36,7 +36,7 @@ def _languages_so_far(experiment: Experiment, at: int) -> tuple[str, ...]:
 
 def _with_phases(experiment: Experiment, phases: dict[int, Phase]) -> Experiment:
     """From the phases that stay, by their old places. Lists of tests follow a renaming or a removal."""
-    names = {experiment.phase_names[at]: p.name or f"phase {n}" for n, (at, p) in enumerate(phases.items(), 1)}
+    names = {experiment.phase_names[at]: name for at, name in zip(phases, phase_names(phases.values()))}
     kept = [
         p if isinstance(p.tested, bool) else p.replace(tested=[names[n] for n in p.tested if n in names] or True)
         for p in phases.values()
@@ -60,8 +60,8 @@ class PhaseEditor(QWidget):
         self.file = button("", "Chooses the stream that is heard in this phase.", self._ask)
         self.pause = Tick("Pause before this phase", lambda pause: self._set(pause=pause))
         self.tested = Dropdown("Test after this phase", lambda tested: self._set(tested=tested))
-        self.rows = rows()
-        self.rows.addRow(f"Phase {at + 1}", row((self.name, 1), button("Remove", "Removes this phase.", self._remove)))
+        self.rows, self.remove = rows(), button("Remove", "Removes this phase.", self._remove)
+        self.rows.addRow("Phase", row((self.name, 1), self.remove))
         fields = self.tokens, self.words, self.language, self.file, self.pause, self.tested
         for label, field in zip(("Word tokens", "Words", "Words", "Stream", "Pause before", "Then"), fields):
             self.rows.addRow(label, field)
@@ -99,7 +99,7 @@ class PhaseEditor(QWidget):
     def show_phase(self, experiment: Experiment, source: Source) -> None:
         phase, designed = experiment.phases[self.at], source if isinstance(source, Language) else None
         typed = bool(designed and (designed.words or "words" in phase.stream))
-        self.name.setPlaceholderText(f"phase {self.at + 1}")
+        self.name.setPlaceholderText(experiment.phase_names[self.at])
         self.name.show_value(phase.name)
         self.tokens.setPlaceholderText("As under Stream")
         self.tokens.show_value(phase.stream.get("tokens", ""))

@@ -1,11 +1,10 @@
 """Plan: how many people an experiment needs, and which design tells the models apart."""
 
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLabel, QMenu, QPushButton
+from PySide6.QtWidgets import QLabel
 
 from core.errors import InputError
 from core.outputs.report import Report
@@ -18,13 +17,13 @@ from core.settings import Spec
 from core.streams.sound import Sound
 from core.study.planning import Power, Search
 from core.study.plans import Range
-from core.wording import shortened
 from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor
 from rrgui.state.session import Session
 from rrgui.tabs.analysis import AnalysisPage, AnalysisTab
-from rrgui.widgets.controls import Message, button, literal
-from rrgui.widgets.layout import box, configured, holding, row
+from rrgui.widgets.controls import Message, button
+from rrgui.widgets.layout import box, holding, row
+from rrgui.widgets.ticks import Ticks
 
 
 class PowerPage(AnalysisPage):
@@ -120,34 +119,6 @@ class PowerPage(AnalysisPage):
         late = not self._current and self.worker.late  # a quick update is not greyed out, which would flicker
         text = self._problem or ("Updating …" if late else "")
         self.view.show_state(text, stale=bool(self._problem) or late, exportable=self._current)
-
-
-class Ticks(QPushButton):
-    """A button that names the options that are chosen, with a menu to tick them in."""
-
-    def __init__(self, name: str, enter: Callable[[list[str]], object]) -> None:
-        super().__init__()
-        self.enter, self.options = enter, QMenu(self)
-        self._shown: tuple = ()
-        self.setAccessibleName(name)
-        self.setMenu(self.options)
-        self.options.triggered.connect(self._ticked)
-
-    def _ticked(self) -> None:
-        self._shown = ()
-        self.enter([action.data() for action in self.options.actions() if action.isChecked()])
-
-    def offer(self, options: Mapping[str, str], chosen: tuple[str, ...]) -> None:
-        """What is chosen but no longer on offer is listed too, so that it can be unticked."""
-        options = {key: key for key in chosen if key not in options} | dict(options)
-        if self._shown != (options, chosen):
-            self._shown = options, chosen
-            for action in self.options.actions():
-                self.options.removeAction(action)
-                action.deleteLater()
-            for key, title in options.items():
-                configured(self.options.addAction(literal(title)), checkable=True, checked=key in chosen, data=key)
-            self.setText(literal(shortened(", ".join(options[key] for key in chosen) or "None", 34)))
 
 
 class SearchPage(AnalysisPage):

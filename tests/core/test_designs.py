@@ -7,7 +7,7 @@ from core.errors import InputError
 from core.streams.audit import audit
 from core.study.files import load, save
 from core.study.study import Study
-from tests.helpers import results_of
+from tests.helpers import report_of, results_of
 
 WORDS = ["a b c", "d e f", "g h i", "j k l"]
 OTHER = ["m n o", "p q r", "s t u"]
@@ -123,6 +123,48 @@ def test_the_same_participants_are_tested_after_each_phase():
 
 
 def test_a_design_survives_saving(tmp_path):
-    study = study_of(**CROSSED, versions=[{}, {"test": {"trials": 9}}], phases=[{}, {"tested": ["phase 1"]}])
+    study = study_of(**CROSSED, versions=[{}, {"test": {"trials": 9}}], phases=[{}, {"tested": ["A"]}])
     save(study, tmp_path / "s.toml")
     assert load(tmp_path / "s.toml") == study and len(study.conditions) == 12
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells"),
+    [
+        ({"condition": "a", "crossed_with": "b"}, "4,long"),
+        ({"condition": "b", "crossed_with": "a"}, "4.0,Long"),
+        ({"condition": "a"}, "4_long,"),
+        ({"condition": "a"}, "4 x long,"),
+    ],
+)
+def test_people_are_matched_to_crossed_conditions(tmp_path, columns, cells):
+    (tmp_path / "people.csv").write_text(f"id,a,b,score\n1,{cells},0.5\n2,{cells},0.7\n")
+    people = {"file": str(tmp_path / "people.csv"), "participant": "id", "score": "score"} | columns
+    results = results_of(study_of(**CROSSED, labels=[[], ["short", "long"]]).replace(people=people))
+    assert [(c.levels, results.human(c)) for c in results.study.conditions if results.group(c)] == [
+        (("4", "long"), 0.6)
+    ]
+
+
+def test_each_level_of_the_second_factor_has_a_panel_and_each_version_its_memory():
+    report = report_of(study_of({"words": WORDS, "partner": True}, **CROSSED))
+    panels = report.figures["conditions"].make().panels
+    assert [(panel.title, len(panel.series[0].y)) for panel in panels] == [
+        ("Word tokens = 60", 3),
+        ("Word tokens = 120", 3),
+    ]
+    memory = report.tables["memory"].make()
+    words = [set(memory["segment"][(memory["version"] == v) & (memory["kind"] == "word")]) for v in (1, 2)]
+    assert words == [set(WORDS), {"l a b", "c d e", "f g h", "i j k"}]
+
+
+def test_versions_and_phases_can_be_files(tmp_path):
+    for name, text in {"a": "a b c a b c", "b": "d e f d e f"}.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    first, second = ({"stream": {"file": str(tmp_path / name)}} for name in ("a.txt", "b.txt"))
+    study = study_of(first["stream"], {"pairs": "a b, e d"}, phases=[{"tested": False}, second])
+    (tmp_path / "out").mkdir()
+    assert sorted(path.name for path in save(study, tmp_path / "out" / "s.toml")) == ["a.txt", "b.txt"]
+    material = load(tmp_path / "out" / "s.toml").conditions[0].design.material(0)
+    assert (heard(material), trials(material), material.test.novel) == ("a b c a b c d e f d e f", [("a b", "e d")], ())
+    assert heard(study_of(first["stream"], versions=[{}, second]).conditions[0].design.material(1)) == "d e f d e f"
