@@ -43,6 +43,7 @@ class Member:
     places: list[int]  # of those conditions among the study's
     people: np.ndarray  # their means
     errors: np.ndarray  # the standard errors of those means; NaN where unknown
+    sizes: np.ndarray  # of their groups
     notes: list[Note]
 
     @classmethod
@@ -51,8 +52,13 @@ class Member:
             groups, notes = matched(study)
         found = {at: groups.get((c.experiment, c.value)) for at, c in enumerate(study.conditions)}
         there = {at: group for at, group in found.items() if group}
-        means, errors = np.array([(group.mean, group.sem) for group in there.values()]).reshape(-1, 2).T
-        return cls(name, study, list(there), means, errors, notes)
+        means, errors, sizes = np.array([(one.mean, one.sem, one.n) for one in there.values()]).reshape(-1, 3).T
+        return cls(name, study, list(there), means, errors, sizes, notes)
+
+    def overlaps(self, other: "Member") -> bool:
+        """Whether they seem to share people: they cite one source, or two of their groups are alike."""
+        alike = (self.sizes[:, None] == other.sizes) & (np.abs(self.people[:, None] - other.people) < 0.001)
+        return alike.any(axis=1).sum() > 1 or "" != self.study.citation == other.study.citation
 
     @property
     def provenance(self) -> Provenance:

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ def literature_report(result: LiteratureResult) -> Report:
     report = Report(notes=list(_notes(result, leagues)))
     for held_out, entries in leagues.items():
         name = "literature_held_out" if held_out else "literature"
-        report.add_table(name, f"League, {RULES[held_out]}", _standings, entries, result.members)
+        report.add_table(name, f"League {RULES[held_out]}", _standings, entries, result.members)
         report.add_figure(name, f"RMSE {RULES[held_out]}", _grid, entries, result.members, held_out, hint=CLICK)
     if len(result.members) > 1:
         report.add_figure("literature_ranking", "Against the constant", _ranking, leagues)
@@ -213,9 +213,8 @@ def _notes(result: LiteratureResult, leagues: dict[bool, list[Entry]]) -> Iterat
         yield Note(f"Here every model guesses where it knows no item, also {listing(skipping)}.", "info")
     for member in members:
         yield from (Note(f"{member.name}: {text}", level) for text, level in member.notes if level != "info")
-    sources = [member.study.citation for member in members]
-    if shared := [m.name for m in members if m.study.citation and sources.count(m.study.citation) > 1]:
-        yield Note(f"{listing(shared)} cite the same source. If they have the same people, those count twice.")
+    if shared := [f"{a.name} and {b.name}" for a, b in combinations(members, 2) if a.overlaps(b)]:
+        yield Note(f"These seem to share people, who would count twice: {listing(shared)}. Leave one of them out.")
     floors = noise_floors(members)
     if (known := ~np.isnan(floors)).any() and not known.all():
         unknown = listing([member.name for member, has in zip(members, known) if not has])
