@@ -12,6 +12,7 @@ from core.outputs.table import stacked
 from core.running.participant import Participant
 from core.study.study import Study
 from core.wording import suggestion
+from rrgui.api.runner import Runner
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -94,7 +95,13 @@ class Results:
         return data_frame(stacked(watched.trace().log()))
 
     def export(
-        self, folder: str | PathLike[str], *, figures: bool = True, steps: bool = False, home: Path | None = None
+        self,
+        folder: str | PathLike[str],
+        *,
+        figures: bool = True,
+        steps: bool = False,
+        home: Path | None = None,
+        progress: bool = True,
     ) -> list[str]:
         """Write the study, its tables, figures and notes, as ``rrgui run`` does.
 
@@ -108,14 +115,18 @@ class Results:
             Whether to write every step of the watched participant.
         home : Path, optional
             The study's own folder. The export lists any data that comes from outside it.
+        progress : bool, default=True
+            Whether a long export shows a progress bar.
 
         Returns
         -------
         list of str
             Notes on the export itself.
         """
-        watched = self._watched if steps else []
-        return list(map(str, export_all(self.study, self._report, Path(folder).expanduser(), figures, watched, home)))
+        watched, path = self._watched if steps else [], Path(folder).expanduser()
+        with Runner(progress=progress) as runner:
+            notes = runner.do("Writing", lambda _: export_all(self.study, self._report, path, figures, watched, home))
+        return list(map(str, notes))
 
 
 class FitResults(Results):

@@ -1,16 +1,11 @@
 """Running a study and its analyses."""
 
-import tempfile
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from tqdm import tqdm
-
-from core.analyses import ANALYSES, Analysis, planned
+from core.analyses import ANALYSES, planned
 from core.errors import InputError
 from core.outputs.notes import Note
 from core.outputs.report import Report
@@ -24,11 +19,10 @@ from core.study.experiment import Condition
 from core.study.paths import IN_RANGES, SettingPath
 from core.study.study import Study
 from core.wording import suggestion
-from core.work import CORES, Work, executor
 from rrgui.api.results import FitResults, Results
+from rrgui.api.runner import Runner
 from rrgui.api.studies import StudyLike, as_study
 
-T = TypeVar("T")
 Ranges = str | Iterable[Any] | Mapping[str, tuple[float, float]] | None
 
 
@@ -73,7 +67,7 @@ def run(study: StudyLike, *, condition: str | None = None, watch: int = 1, **opt
     """
     study, notes = with_plugins(study)
     watched, analyses = _watched(study, condition, watch), planned(study)
-    with _Runner(**options) as runner:
+    with Runner(**options) as runner:
         results = runner.do("Running", partial(run_study, study))
         found = Report(notes=notes) | report(results, *watched)
         for analysis in analyses:
@@ -260,7 +254,7 @@ def _analysed(
         plan["ranges"] = _ranges(study, plan.get("model", ""), plan["ranges"], steps)
     study = study.replace(**{name: plan})
     analysis.key(study)
-    with _Runner(**options) as runner:
+    with Runner(**options) as runner:
         found = runner.analyse(analysis, study)
     return kind(study, Report(notes=notes) | analysis.report(found), _watched(study), runner.journals), found
 
@@ -280,30 +274,3 @@ def _ranges(study: Study, label: str, given: Any, steps: int | None) -> list[Any
 
     pairs = given.items() if isinstance(given, Mapping) else zip([given] if isinstance(given, str) else given)
     return [in_full(*pair) | ({"steps": steps} if steps else {}) for pair in pairs]
-
-
-class _Runner(ExitStack):
-    """An executor, with a progress bar for each job, and a folder for journals."""
-
-    def __init__(
-        self, jobs: int | None = None, scheduler: str | None = None, progress: bool = True, journals: Any = None
-    ) -> None:
-        super().__init__()
-        if jobs is not None and jobs < 1:
-            raise InputError(f"jobs: must be from 1 up, not {jobs}; leave it out to use every core")
-        self._pool, self._slots = self.enter_context(executor(min(jobs or CORES, 256), scheduler))
-        self._progress, self._keeps, self.journals = progress, bool(journals), list[Path]()
-        self._folder = Path(journals or self.enter_context(tempfile.TemporaryDirectory())).expanduser()
-
-    def do(self, name: str, job: Callable[[Work], T]) -> T:
-        shape = "{l_bar}{bar}| {elapsed}<{remaining}"
-        with tqdm(desc=name, total=1.0, delay=0.2, bar_format=shape, disable=not self._progress) as bar:
-            done = Work(self._pool, self._slots, lambda share, _: bar.update(share - bar.n)).do(job)
-            bar.update(1 - bar.n)
-        return done
-
-    def analyse(self, analysis: Analysis, study: Study, results: Any = None) -> Any:
-        job = partial(analysis.run, study, journals=self._folder, recall=False, latest=lambda: results)
-        found = self.do(analysis.doing, job)
-        self.journals += found.journals if self._keeps else []
-        return found
