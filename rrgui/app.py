@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import pickle
 import signal
 import sys
 import traceback
@@ -10,6 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from core.study.files import locate, read
+from core.study.study import Study
 from resources import FIRST
 from rrgui.tuning import return_memory_when_idle, tune_interpreter
 from rrgui.window.window import Window
@@ -20,15 +22,23 @@ def prepare(application: QApplication) -> None:
     tune_interpreter(application)
 
 
-def open_window(study: str = FIRST[0], home: Path | None = None) -> Window:
-    path = locate(study)
+def open_window(study: str | Study = FIRST[0], home: Path | None = None) -> Window:
+    """On a study's file or name, or on a study that has no file yet."""
+    path = locate(study if isinstance(study, str) else FIRST[0])
     window = Window(*read(path), path, home or user_state_path("rrgui"))
+    if isinstance(study, Study):
+        window.session.document.open(study, None, "study")
     return_memory_when_idle(window.session.workers)
     window.show()
     return window
 
 
-def launch(study: str = FIRST[0]) -> int:
+def launch_given() -> int:
+    """Opens the study that `rrgui.show` has put on standard input."""
+    return launch(pickle.load(sys.stdin.buffer))
+
+
+def launch(study: str | Study = FIRST[0]) -> int:
     application = QApplication(["rrgui"])
     prepare(application)
     window = open_window(study)

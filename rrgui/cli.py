@@ -39,6 +39,9 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
             "--watch", type=_positive, metavar="N", help="the participant whose steps or stimuli to write"
         )
     run.add_argument("--participants", type=_positive, metavar="N", help="in each condition, for every model")
+    run.add_argument(
+        "--plugin", type=Path, default=[], action="append", metavar="FILE.py", help="run this file, for its models"
+    )
     run.add_argument("--jobs", type=_positive, metavar="N", help="threads (default: one for each core)")
     run.add_argument("--no-figures", action="store_true", help="write the tables only")
     run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")

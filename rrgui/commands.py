@@ -3,28 +3,17 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
 
-from tqdm import tqdm
-
-from core.analyses import planned
 from core.errors import InputError, error_context
-from core.export.folder import check_free, export_all, export_stimuli
+from core.export.folder import check_free, export_stimuli
 from core.inputs.attachment import Attachment
-from core.report import report
-from core.running.participant import Participant
-from core.running.run import run as run_study
 from core.streams.inspection import inspection
 from core.streams.outside import score_files
-from core.study.experiment import Condition
 from core.study.files import bundled, load, locate, title_of
 from core.study.study import Study
-from core.wording import suggestion
-from core.work import CORES, Work, executor
-
-T = TypeVar("T")
+from rrgui.api.models import load_plugin
+from rrgui.api.running import Options, condition_named, with_plugins
+from rrgui.api.running import run as run_study
 
 
 def _study(options: Namespace) -> Study:
@@ -38,48 +27,17 @@ def _study(options: Namespace) -> Study:
     return study
 
 
-def _condition(study: Study, options: Namespace) -> Condition:
-    conditions, wanted = {c.title: c for c in study.conditions}, options.condition
-    if wanted is not None and wanted not in conditions:
-        raise InputError(f"--condition: there is no '{wanted}'. {suggestion(wanted, list(conditions))}")
-    return conditions.get(wanted, study.conditions[0])
-
-
-def _watched(study: Study, options: Namespace) -> list[Participant]:
-    """The participant that the options name, as each model."""
-    condition, number = _condition(study, options), options.watch or 1
-    if number > (most := max(map(study.size, study.models))):
-        raise InputError(f"--watch: there are only {most} participants")
-    return [Participant(model, condition, number) for model in study.models]
-
-
 def run(options: Namespace) -> None:
-    study = _study(options)
-    watched = _watched(study, options)
-    check_free(study, options.out)
-    with error_context(locate(options.study).name):
-        analyses, journals = planned(study), []
-    with executor(min(options.jobs or CORES, 256), options.scheduler) as (pool, slots):
-
-        def do(name: str, job: Callable[[Work], T]) -> T:
-            with tqdm(desc=name, total=1.0, delay=0.2, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
-                done = Work(pool, slots, lambda share, _: bar.update(share - bar.n)).do(job)
-                bar.update(1 - bar.n)
-            return done
-
-        with error_context(locate(options.study).name):
-            results = do("Running", partial(run_study, study))
-            found = report(results, *watched)
-            for analysis in analyses:
-                result = do(
-                    analysis.doing,
-                    partial(analysis.run, study, journals=options.out, recall=False, latest=lambda: results),
-                )
-                found |= analysis.report(result)
-                journals += result.journals
-        steps, home = watched if options.watch else [], locate(options.study).parent
-        notes = do("Writing", lambda _: export_all(study, found, options.out, not options.no_figures, steps, home))
-    for journal in journals:
+    offered = [name for path in options.plugin for name in load_plugin(path)]
+    study, source = _study(options), locate(options.study)
+    if offered and not any(model.name in offered for model in study.models):
+        raise InputError(f'--plugin: no model of the study is from there; add [[models]] with name = "{offered[0]}"')
+    check_free(with_plugins(study)[0], options.out)
+    how: Options = {"jobs": options.jobs, "scheduler": options.scheduler, "journals": options.out}
+    with error_context(source.name):
+        found = run_study(study, condition=options.condition, watch=options.watch or 1, **how)
+    notes = found.export(options.out, figures=not options.no_figures, steps=bool(options.watch), home=source.parent)
+    for journal in found.journals:
         journal.unlink(missing_ok=True)
     for note in [*found.notes, *notes]:
         print(note, file=sys.stderr)
@@ -87,7 +45,7 @@ def run(options: Namespace) -> None:
 
 
 def stimuli(options: Namespace) -> None:
-    for note in export_stimuli(_condition(_study(options), options), options.watch or 1, options.out):
+    for note in export_stimuli(condition_named(_study(options), options.condition), options.watch or 1, options.out):
         print(note, file=sys.stderr)
     print(f"Wrote the stimuli to {options.out}")
 

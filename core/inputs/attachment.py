@@ -1,5 +1,6 @@
 """The files that a study refers to. The study holds their bytes, so it outlives them and can travel to a cluster."""
 
+import errno
 import hashlib
 import os
 import stat
@@ -192,7 +193,8 @@ def _read_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{error.filename or path}: {error.strerror}") from None
+        cause = "No such file or folder" if error.errno == errno.ENOENT else error.strerror  # alike on every system
+        raise InputError(f"{error.filename or path}: {cause}") from None
     except RuntimeError:  # which is how Path.resolve reports it before Python 3.13
         raise InputError(f"{path}: its links form a loop") from None
 
