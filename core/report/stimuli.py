@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -50,21 +50,39 @@ def trial_lines(material: Material) -> Iterator[str]:
 
 
 def trial_list(material: Material, key: np.uint64) -> Table:
-    """A row for each trial, with its items in the order to play them. `correct` is the word's place in that order."""
+    """The test in its own order, with the word equally often in every place."""
+    return trial_rows(material, *shuffled_trials(material, key))
+
+
+def shuffled_trials(material: Material, key: np.uint64) -> tuple[np.ndarray, np.ndarray]:
+    """The trials in their own order, and each one's items in the order to play them."""
     assert material.test
-    pairs, items = material.test.pairs, material.items.tuples()
+    return np.arange(len(material.test.pairs)), _shuffled(material.test.pairs, np.random.default_rng(key))
+
+
+def trial_rows(
+    material: Material, order: np.ndarray, played: np.ndarray, sounds: Sequence[str] = (), exact: bool = False
+) -> Table:
+    """A row for each of the trials in `order`, with its items as `played`. `correct` is the word's place among them.
+
+    `sounds` has a file for each item. The `exact` table is for JSON: it has real lists, and guards no text.
+    """
+    assert material.test
+    pairs, items = material.test.pairs[order], material.items.tuples()
     # The padding, -1, picks the empty cell at the end.
-    names = _as_cells([*material.spell(items), ""])
-    lists = column([*(_as_list(material.labels[unit] for unit in item) for item in items), "[]"])
-    played = _shuffled(pairs, np.random.default_rng(key))
+    names = (column if exact else _as_cells)([*material.spell(items), ""])
+    units = ([material.labels[unit] for unit in item] for item in (*items, ()))
+    lists = np.fromiter(units if exact else map(_as_list, units), object)
     places = [ORDINALS[at] if at < len(ORDINALS) else f"item_{at + 1}" for at in range(pairs.shape[1])]
+    files = column([*sounds, ""])[played.T] if sounds else ()
     return {
         "trial_number": np.arange(len(pairs)) + 1,  # PsychoPy's Builder has a routine called `trial`
         **dict(zip(places, names[played.T])),
         "correct": np.argmax(played == pairs[:, :1], axis=1) + 1,
         **dict(zip(_roles(pairs.shape[1]), names[pairs.T])),
-        "kind": column(material.test.kinds),
+        "kind": column(material.test.kinds)[order],
         **{f"{place}_list": cells for place, cells in zip(places, lists[played.T])},
+        **{f"{place}_sound": cells for place, cells in zip(places, files)},
     }
 
 
@@ -76,15 +94,20 @@ def stimulus_notes(material: Material) -> list[Note]:
     return [Note(f"A plain CSV cell cannot carry these units unchanged: {listing(fragile)}. {advice}")]
 
 
-def _shuffled(pairs: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Each trial's items in random order, with the word equally often in every place."""
-    played, widths = pairs.copy(), (pairs >= 0).sum(axis=1)
+def as_played(pairs: np.ndarray, places: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Each trial's items with the word in its place, and the foils in random order around it."""
+    played, widths, trials = pairs.copy(), (pairs >= 0).sum(axis=1), np.arange(len(pairs))
     for width in np.unique(widths).tolist():
-        rows = np.flatnonzero(widths == width)
-        places = random.permutation(np.arange(len(rows)) % width)
-        played[rows, 1:width] = random.permuted(pairs[rows, 1:width], axis=1)
-        played[rows, 0], played[rows, places] = played[rows, places], pairs[rows, 0]
+        played[widths == width, 1:width] = random.permuted(pairs[widths == width, 1:width], axis=1)
+    played[:, 0], played[trials, places] = played[trials, places], pairs[:, 0]
     return played
+
+
+def _shuffled(pairs: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    places, widths = np.zeros(len(pairs), np.int64), (pairs >= 0).sum(axis=1)
+    for width in np.unique(widths).tolist():
+        places[widths == width] = random.permutation(np.arange((widths == width).sum()) % width)
+    return as_played(pairs, places, random)
 
 
 def _roles(width: int) -> list[str]:

@@ -1,0 +1,1 @@
+"""Stimuli for a sample of people: who hears what, in which order, and how even that is."""
