@@ -20,6 +20,7 @@ class Samples(NamedTuple):
     means: np.ndarray
     errors: np.ndarray  # the squared standard errors of the means
     df: np.ndarray
+    people: np.ndarray
 
     @classmethod
     def drawn(cls, scores: np.ndarray, people: Sequence[int], key: np.uint64) -> "Samples":
@@ -28,14 +29,14 @@ class Samples(NamedTuple):
         for first in range(0, EXPERIMENTS, step := 1_000_000 // people[-1]):
             checkpoint()
             _draw(scores, sizes, key, first, means[first : first + step], errors[first : first + step])
-        return cls(float(scores.mean()), means, errors, sizes - 1.0)
+        return cls(float(scores.mean()), means, errors, sizes - 1.0, sizes)
 
     def less(self, other: "Samples") -> "Samples":
         """The differences from an independent group, with Welch's degrees of freedom."""
         errors = self.errors + other.errors
         squares = self.errors**2 / self.df + other.errors**2 / other.df
         df = np.divide(errors**2, squares, out=np.ones_like(errors), where=squares > 0)
-        return Samples(self.centre - other.centre, self.means - other.means, errors, df)
+        return Samples(self.centre - other.centre, self.means - other.means, errors, df, self.people)
 
 
 @kernel
@@ -70,7 +71,8 @@ def power_curves(samples: Samples, null: float, effect: Estimate, alpha: float) 
     error, margin = np.nan_to_num([effect.sem, effect.margin])
     needed = _critical(alpha)[np.rint(2000 / samples.df).astype(int)] * np.sqrt(samples.errors)
     noise, alike = samples.means - samples.centre, samples.errors == 0
-    unanimous = alike & (np.abs(samples.means - null) > 1e-9)  # t is infinite; or undefined, if all are at `null`
+    # Where everyone has the same score there is no t, and a sign test decides.
+    unanimous = alike & (np.abs(samples.means - null) > 1e-9) & (samples.people - 1 > -np.log2(alpha))
     sizes = np.sqrt(max(size**2 - error**2, 0)), max(size - margin, 0), size + margin
     found = np.array([((np.abs(noise + sign * one) > needed) & ~alike | unanimous).mean(axis=0) for one in sizes])
     return np.array([found[0], found.min(axis=0), found.max(axis=0)])

@@ -56,6 +56,11 @@ def test_guessers_are_significant_as_often_as_alpha(alternatives):
     assert curve.power == pytest.approx([0.1] * 4, abs=0.02)
 
 
+def test_a_few_people_who_happen_to_agree_are_not_significant():
+    (curve,) = power_of(plan={"lapse": 1, "people": [2, 3, 5, 6]}, stream=SHORT, test={"trials": 1}).curves
+    assert curve.power == pytest.approx([0, 0, 0, 2 / 64], abs=0.012)
+
+
 def test_conditions_that_differ_only_in_their_random_numbers_differ_as_often_as_alpha():
     """R&R never meets a pause in either, but each has its own languages and participants."""
     experiment = {"name": "e", "vary": "sentence_length", "values": [100, 200, 300]}
