@@ -29,7 +29,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser.add_argument("--version", action="version", version=f"rrgui {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", help="run a study, with its fit and sweep, and export everything")
-    stimuli = commands.add_parser("stimuli", help="export a stream and its test for a real experiment")
+    stimuli = commands.add_parser("stimuli", help="export streams, trial lists and sound for a real experiment")
     for command in (run, stimuli):
         command.add_argument("study", help=STUDY)
         command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
@@ -45,6 +45,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     run.add_argument("--jobs", type=_positive, metavar="N", help="threads (default: one for each core)")
     run.add_argument("--no-figures", action="store_true", help="write the tables only")
     run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    stimuli.add_argument(
+        "--people", type=_positive, metavar="N", help="balanced stimuli for this many, over all conditions together"
+    )
+    stimuli.add_argument(
+        "--sound", metavar="S", help="speech, tones, notes, none, or a folder of recordings (default: the study's)"
+    )
     inspect = commands.add_parser("inspect", help="show how a stream or a grammar is understood, as JSON")
     inspect.add_argument("file", type=Path, nargs="+", help="a file, a folder, a pattern, or several")
     inspect.add_argument(

@@ -5,10 +5,12 @@ import sys
 from argparse import Namespace
 
 from core.errors import InputError, error_context
-from core.export.folder import check_free, export_stimuli
+from core.export.folder import check_free
+from core.export.stimuli import export_sample, export_stimuli
 from core.inputs.attachment import Attachment
 from core.streams.inspection import inspection
 from core.streams.outside import score_files
+from core.streams.sound import Sound
 from core.study.files import bundled, load, locate, title_of
 from core.study.study import Study
 from rrgui.api.models import load_plugin
@@ -45,7 +47,18 @@ def run(options: Namespace) -> None:
 
 
 def stimuli(options: Namespace) -> None:
-    for note in export_stimuli(condition_named(_study(options), options.condition), options.watch or 1, options.out):
+    study = _study(options)
+    if options.sound is not None:
+        with error_context("--sound"):
+            study = study.replace(sound=(study.sound or Sound()).coming_from(options.sound))
+    condition = condition_named(study, options.condition)
+    if options.people and options.watch:
+        raise InputError("give either --people, for a whole sample, or --watch, for one participant")
+    if options.people:
+        notes = export_sample(study, options.people, options.out, None if options.condition is None else condition)
+    else:
+        notes = export_stimuli(condition, options.watch or 1, options.out, study.sound)
+    for note in notes:
         print(note, file=sys.stderr)
     print(f"Wrote the stimuli to {options.out}")
 

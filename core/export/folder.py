@@ -1,12 +1,10 @@
-"""Export folders: results with the study that made them, or stimuli for a real experiment."""
+"""Export folders: results, with the study that made them."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
-from core.errors import InputError, error_context
+from core.errors import InputError
 from core.export.csvfile import write_csv
 from core.export.drawing import FORMATS, rendered
 from core.export.staging import is_vacant, staged, taken
@@ -14,11 +12,8 @@ from core.inputs.attachment import Attachment
 from core.outputs.notes import Note
 from core.outputs.report import Report
 from core.people.minimal import minimal
-from core.report.stimuli import stimulus_notes, stream_lines, stream_rows, trial_lines, trial_list
 from core.running.participant import Participant
 from core.saving import holds, write_errors
-from core.streams.audit import audit
-from core.study.experiment import Condition
 from core.study.files import with_files
 from core.study.layout import Layout
 from core.study.literature import StudyFile
@@ -116,26 +111,6 @@ def export_all(
             write_text(stage / f"{name}.txt", text.make())
         for at, participant in enumerate(steps, 1):
             write_csv(stage / f"steps-{at}.csv", participant.trace().log())
-    return notes
-
-
-def export_stimuli(condition: Condition, number: int, folder: Path) -> list[Note]:
-    """Writes what participant `number` (from 1) hears and is asked, which no model changes. Returns any warnings."""
-    design = condition.design
-    with error_context(condition.caption):
-        material = design.material(int(design.languages(number - 1)))
-    with write_errors(folder):
-        if not is_vacant(folder):
-            raise InputError(f"{folder} is not empty; choose another folder")
-    notes = stimulus_notes(material)
-    with staged(folder) as stage:
-        write_records(stage, notes)
-        write_text(stage / "stream.txt", stream_lines(material.stream))
-        write_csv(stage / "stream.csv", stream_rows(material.stream))
-        if material.test:
-            write_text(stage / "test.txt", trial_lines(material))
-            write_csv(stage / "test.csv", trial_list(material, design.keys(np.array([number - 1]))[0]))
-            write_csv(stage / "audit.csv", audit(material)[0])
     return notes
 
 

@@ -13,8 +13,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from core.analyses import ANALYSES
 from core.export.csvfile import write_csv
 from core.export.drawing import rendered, write_figure
-from core.export.folder import export_all, export_stimuli
+from core.export.folder import export_all
 from core.export.staging import is_vacant
+from core.export.stimuli import export_sample, export_stimuli
 from core.outputs.figure import Figure
 from core.outputs.notes import Note
 from core.outputs.report import Report, ReportItem
@@ -117,12 +118,23 @@ class Exports:
     def stimuli(self) -> None:
         finish_typing()
         self.session.reread()
-        watched = self.session.watched
+        watched, sound = self.session.watched, self.session.study.sound
         self._into_new_folder(
             "Export the stimuli into a new folder inside",
             "stimuli",
-            lambda folder, _: export_stimuli(watched.condition, watched.number, folder),
+            lambda folder, _: export_stimuli(watched.condition, watched.number, folder, sound),
         )
+
+    def sample(self, people: int) -> None:
+        """The stimuli of this many people. Their page shows the notes."""
+        self.session.reread()
+        study = self.session.study
+
+        def write(folder: Path, _: Work) -> list[Note]:
+            export_sample(study, people, folder)
+            return []
+
+        self._into_new_folder("Export the stimuli into a new folder inside", f"stimuli-for-{people}", write)
 
 
 def _picture(figure: Figure) -> QImage:

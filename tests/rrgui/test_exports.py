@@ -55,7 +55,7 @@ def test_only_the_rows_and_columns_used_are_exported(tmp_path):
     run(tmp_path / "out" / "study.toml", tmp_path / "again")
     assert rows_of(tmp_path / "out" / "conditions.csv")[0]["human"] == "0.75"
     for path in (tmp_path / "out").rglob("*.*"):
-        if path.name != "notes.txt":  # which counts the rows that were left out
+        if path.name != "notes.txt":  # which speaks of the people's file by its name
             assert path.read_bytes() == (tmp_path / "again" / path.relative_to(tmp_path / "out")).read_bytes()
 
 
@@ -107,8 +107,8 @@ def test_a_table_has_a_byte_order_mark_only_if_excel_needs_one(tmp_path):
 
 def export_ended_by(ending, study, out):
     code = (
-        "import os, signal; from core.export import folder; from rrgui.cli import main; "
-        f"folder.write_csv = lambda *_: {ending}; main(['stimuli', {str(study)!r}, '--out', {str(out)!r}])"
+        "import os, signal; from core.export import stimuli; from rrgui.cli import main; "
+        f"stimuli.write_csv = lambda *_: {ending}; main(['stimuli', {str(study)!r}, '--out', {str(out)!r}])"
     )
     return subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode
 
