@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from core.outputs.notes import Note
 from core.outputs.table import Table, table
 from core.stimuli.order import repeats
 from core.stimuli.sample import Group, Person, TrialList
-from core.wording import counted, listing
+from core.wording import counted
 from core.work import checkpoint
 
 CONDITIONS, VERSIONS, LANGUAGES = "people in each condition", "people in each version", "people with each language"
@@ -49,12 +50,21 @@ def balance(groups: Sequence[Group], people: Sequence[Person]) -> tuple[Table, l
     for count in counts:
         if not count.even:
             failed[count.check].append(count)
-    notes = [_note(some) for some in failed.values()]
-    if failed.keys() & {CONDITIONS, VERSIONS, LANGUAGES}:
-        notes.append(_better_samples(groups, len(people)))
-    if failed.keys() & {ASKED, WORD_PLACES, PLACES}:
-        notes += _better_lists([test for person in people for test in person.tests])
-    return table(count._asdict() | {"flag": "" if count.even else "uneven"} for count in counts), notes
+    notes = {check: _note(some) for check, some in failed.items()}
+    for checks, advice in (
+        ((CONDITIONS, VERSIONS, LANGUAGES), partial(_better_samples, groups, len(people))),
+        ((ASKED, WORD_PLACES, PLACES), partial(_better_lists, [test for one in people for test in one.tests])),
+    ):
+        if first := next(filter(notes.get, checks), None):
+            notes[first] = notes[first]._replace(text=f"{notes[first].text} {advice()}".strip())
+    return table(count._asdict() | {"flag": "" if count.even else "uneven"} for count in counts), [*notes.values()]
+
+
+def which(conditions: Sequence[str]) -> str:
+    """The conditions that a remark is about, in brackets; nothing in a study of one."""
+    if len(conditions) > 3:
+        return f" ({len(conditions)} conditions)"
+    return f" ({'; '.join(conditions)})" if any(conditions) else ""
 
 
 def group_name(group: Group) -> str:
@@ -104,11 +114,11 @@ def _note(failed: list[Count]) -> Note:
     amount = f"up to {worst.most}" if worst.check == REPEATS else f"{worst.fewest} to {worst.most}"
     conditions = list(dict.fromkeys(count.condition for count in failed if count.condition))
     where = f", in {counted(len(failed), 'list')}" if worst.person else ""
-    said = f"Uneven: {worst.check}, {amount}{where}" + (f" ({listing(conditions)})." if conditions else ".")
+    said = f"Uneven: {worst.check}, {amount}{where}{which(conditions)}."
     return Note(said, "info" if worst.check == LANGUAGES else "warning")  # languages are random samples of one design
 
 
-def _better_samples(groups: Sequence[Group], people: int) -> Note:
+def _better_samples(groups: Sequence[Group], people: int) -> str:
     """Languages are even while nobody shares one, and whenever all are used equally often."""
 
     def even(each: int) -> bool:
@@ -120,17 +130,16 @@ def _better_samples(groups: Sequence[Group], people: int) -> Note:
     above = next((n for n in range(math.ceil(each), 10_001) if even(n)), None)
     advice = " or ".join(f"{n * len(groups):,}" for n in (below, above) if n)
     if each % 1 == 0 and all(each % group[0].design.n_versions == 0 for group in groups):
-        advice += f" people, or with the stream's languages set to {each:.0f}"
-        return Note(f"The assignment would be even with {advice}.", "info")
-    return Note(f"The assignment would be even with {advice or 'another number of'} people.", "info")
+        return f"It would be even with {advice} people, or with the stream's languages set to {each:.0f}."
+    return f"It would be even with {advice or 'another number of'} people."
 
 
-def _better_lists(tests: Sequence[TrialList]) -> list[Note]:
+def _better_lists(tests: Sequence[TrialList]) -> str:
     if not (drawn := list(filter(_is_drawn, tests))):
-        return []
+        return ""
     step = math.lcm(*{_words_to_ask(test) * test.pairs.shape[1] for test in drawn})
     below = len(drawn[0].pairs) // step * step
     if all(len(test.pairs) % step == 0 for test in drawn) or step > 200:
-        return []
+        return ""
     advice = " or ".join(str(trials) for trials in (below, below + step) if trials)
-    return [Note(f"With {advice} trials, every word would be in each place equally often in every list.", "info")]
+    return f"It would be even with {advice} trials."

@@ -9,7 +9,7 @@ import numpy as np
 from core.outputs.notes import Note
 from core.outputs.table import Table, column, stacked, table
 from core.report.stimuli import stimulus_notes, trial_rows
-from core.stimuli.balance import balance
+from core.stimuli.balance import balance, which
 from core.stimuli.rebalancing import with_balanced_tests
 from core.stimuli.sample import Group, Person, TrialList, assigned, groups_of
 from core.streams.audit import audit
@@ -17,7 +17,6 @@ from core.streams.material import Material
 from core.streams.sound import Sound
 from core.study.experiment import Condition
 from core.study.study import Study
-from core.wording import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +71,7 @@ def _audit(people: Sequence[Person]) -> tuple[Table, list[Note]]:
             for note in [*material.glossary.notes, *notes, *stimulus_notes(material)]:
                 remarks.setdefault(note.text.partition(":")[0], (note, {}))[1][condition.title] = None
         seen.add(person.hears)
-    return stacked(blocks), [
-        note._replace(text=f"{note.text} ({listing(list(titles))})") if any(titles) else note
-        for note, titles in remarks.values()
-    ]
+    return stacked(blocks), [note._replace(text=note.text + which(list(titles))) for note, titles in remarks.values()]
 
 
 def where(condition: Condition) -> dict[str, Any]:
@@ -115,8 +111,10 @@ def block_facts(person: Person, sound: Sound) -> Iterator[dict[str, Any]]:
 
 
 def overview(stimuli: Stimuli) -> Table:
-    """The manifest, without its files."""
-    return table(facts for person in stimuli.people for facts in block_facts(person, stimuli.sound))
+    """The manifest as people read it: without its files, or the columns that this design does not need."""
+    rows = table(facts for person in stimuli.people for facts in block_facts(person, stimuli.sound))
+    rows["stream_seconds"] = rows["stream_seconds"].round().astype(int)
+    return {name: cells for name, cells in rows.items() if name not in ("version", "block") or cells.max() > 1}
 
 
 def records(rows: Table) -> list[dict[str, Any]]:

@@ -17,17 +17,19 @@ from core.outputs.report import Report
 from core.settings import Settings, setting
 from core.sound import playback
 from core.sound.voices import Voice, voices
+from core.stimuli.balance import group_name
 from core.stimuli.preview import PLAYED_SECONDS, first_trial, stimuli_report, stream_start, summary
-from core.stimuli.sample import MAX_PEOPLE, Person
+from core.stimuli.sample import MAX_PEOPLE, Person, groups_of
 from core.stimuli.tables import Stimuli
 from core.streams.sound import Sound
+from core.study.experiment import Condition
 from core.study.study import Study
 from core.wording import counted
 from rrgui.panels.base import SessionView
 from rrgui.panels.form import Form
 from rrgui.state.session import Session
 from rrgui.views.report import ReportView
-from rrgui.widgets.controls import Message, button
+from rrgui.widgets.controls import Dropdown, Message, button
 from rrgui.widgets.dialogs import ask_folder, finish_typing
 from rrgui.widgets.layout import box, holding, row
 
@@ -47,8 +49,8 @@ class Prepared(NamedTuple):
     notes: list[Note]  # on the sound
 
 
-def prepare(study: Study, people: int, _: object) -> Prepared:
-    stimuli = Stimuli.of(study, people)
+def prepare(study: Study, people: int, only: Condition | None, _: object) -> Prepared:
+    stimuli = Stimuli.of(study, people, only)
     try:
         found, notes = voices(stimuli.languages, stimuli.sound, study.seed) if stimuli.sound.audible else ({}, [])
     except InputError as error:
@@ -59,7 +61,7 @@ def prepare(study: Study, people: int, _: object) -> Prepared:
 class StimuliPage(SessionView):
     """It follows the study while it can be seen."""
 
-    export_requested = Signal(int)  # for this many people
+    export_requested = Signal(int, object)  # for this many people; in one condition, or None for all
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -71,6 +73,8 @@ class StimuliPage(SessionView):
         self._problem = ""
         self.people = Form(Sample, self._edit_sample)
         self.people.editors["people"].number.setToolTip("In all, over all conditions. On the command line: --people")
+        self.group = Dropdown("Conditions", lambda _: self.refresh())
+        self.people.rows.addRow("Conditions", self.group)
         self.source = Form(Sound, self._edit, ["source", "voice", "sample_rate"])
         self.timing = Form(Sound, self._edit, ["syllable_ms", "pause_ms", "fade_ms", "ramp_ms"])
         self.folder = button("Choose a folder…", "It holds a sound file for each unit, such as pa.wav.", self._ask)
@@ -100,6 +104,11 @@ class StimuliPage(SessionView):
     def sound(self) -> Sound:
         return self.session.study.sound or Sound()
 
+    @property
+    def only(self) -> Condition | None:
+        """A condition of the one group that the people are for, if they are not for all."""
+        return next((one for one in self.session.study.conditions if one.group == self.group.value), None)
+
     def _edit(self, key: str, value: Any) -> None:
         self.session.edit(key, sound=self.sound.replace(**{key: value}))
 
@@ -126,14 +135,18 @@ class StimuliPage(SessionView):
 
     def _export(self) -> None:
         finish_typing()
-        self.export_requested.emit(self.sample.people)
+        self.export_requested.emit(self.sample.people, self.only)
 
     def catch_up(self) -> None:
         study, sound = self.session.study, self.sound
-        if self._asked != (asked := (study.stream, study.test, study.experiments, study.seed, sound, self.sample)):
+        groups = {one[0].group: one[0].caption if len(one) == 1 else group_name(one) for one in groups_of(study)}
+        self.group.offer({None: "All, in equal numbers"} | groups, self.group.value)
+        self.people.rows.setRowVisible(self.group, len(groups) > 1)
+        asked = study.stream, study.test, study.experiments, study.seed, sound, self.sample, self.group.value
+        if self._asked != asked:
             self._asked, self._problem = asked, ""
             self._stop()
-            self.worker.submit(partial(prepare, study, self.sample.people), self._got, self._failed)
+            self.worker.submit(partial(prepare, study, self.sample.people, self.only), self._got, self._failed)
         self.people.show_values(self.sample)
         self.source.show_values(sound)
         self.timing.show_values(sound)
