@@ -16,7 +16,7 @@ SEEDS = [int(derive_seed("check", number)) for number in range(3)]
 
 def _designs() -> dict[str, Design]:
     sources = {
-        "a stream with pauses": (Language(tokens=48, sentence_length=2), TestSettings()),
+        "a stream with pauses": (Language(tokens=240, sentence_length=2), TestSettings()),
         "a stream without pauses": (Language(tokens=48, sentence_length=48), TestSettings()),
         "one-unit sentences and unheard units": (Corpus(text="a\nb\na", format="spaced"), TestSettings(pairs="a, x y")),
     }

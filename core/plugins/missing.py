@@ -46,6 +46,10 @@ class MissingModel(Model):
         )
         return f"The model '{self.id}' needs the plug-in {which}, which is not loaded."
 
+    def unused(self) -> dict[str, str]:
+        """Every plug-in scores test items."""
+        return {}
+
     def published(self) -> Self:
         return self
 

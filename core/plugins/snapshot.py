@@ -35,7 +35,7 @@ def snapshot(cls: type[Model]) -> ClassCode:
         cause = f"it refers to something that cannot be sent to another process ({error}); make that in start"
         raise InputError(f"{cls.__name__}: {cause}") from None
     key, file = walk.hash.hexdigest()[:16], Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
-    source = FileCode.read(file) if file.suffix == ".py" and file.is_file() else None
+    source = FileCode.read(file) if str(file) in walk.files and file.is_file() else None
     origin, fingerprint = (source.origin, source.fingerprint) if source else (f"{cls.name}.py", key)
     return ClassCode(origin, fingerprint, key + fingerprint, pickled, frozenset(walk.files))
 

@@ -1,6 +1,6 @@
 """Running a study and its analyses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from typing import Any, TypedDict, TypeVar, Unpack
@@ -17,6 +17,7 @@ from core.running.participant import Participant
 from core.running.run import run as run_study
 from core.study.experiment import Condition
 from core.study.paths import IN_RANGES, SettingPath
+from core.study.plans import Range
 from core.study.study import Study
 from core.wording import suggestion
 from rrgui.api.results import FitResults, Results
@@ -264,10 +265,10 @@ def _ranges(study: Study, label: str, given: Any, steps: int | None) -> list[Any
 
     def in_full(entry: Any, limits: Any = None) -> dict[str, Any]:
         if not isinstance(entry, str):
-            return dict(entry)
+            return entry.entries() if isinstance(entry, Range) else dict(entry)
         spec = study.adjustable(label).get(SettingPath.parse(entry, IN_RANGES).written(IN_RANGES))
         usual = (spec.scale.low, spec.scale.high) if spec and spec.scale else (0, 1)  # the study's check will say why
-        if len(limits := usual if limits is None else limits) != 2:
+        if not isinstance(limits := usual if limits is None else limits, Sequence) or len(limits) != 2:
             raise InputError(f"the range of {entry} must be two numbers: its low and high ends")
         log = bool(spec and spec.scale and spec.scale.log and limits[0] > 0)
         return {"setting": entry, "low": limits[0], "high": limits[1], "log": log}
