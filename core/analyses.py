@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from core.compare.comparison import compare, comparison_key
+from core.compare.literature import literature_key, run_literature
+from core.compare.literature_report import literature_report
 from core.compare.report import comparison_report
 from core.explore.fit import fit
 from core.explore.fit_report import fit_report
@@ -11,6 +13,10 @@ from core.explore.journal import journal_key
 from core.explore.sweep import sweep
 from core.explore.sweep_report import sweep_report
 from core.outputs.report import Report
+from core.planning.power import power, power_key
+from core.planning.power_report import power_report
+from core.planning.search import search, search_key
+from core.planning.search_report import search_report
 from core.study.study import Study
 
 
@@ -40,7 +46,10 @@ def _sweep_key(study: Study) -> Hashable:
 ANALYSES = (
     Analysis("fit", "Fitting", fit, fit_report, _fit_key),
     Analysis("compare", "Comparing", compare, comparison_report, comparison_key),
+    Analysis("literature", "Running the literature", run_literature, literature_report, literature_key),
     Analysis("sweep", "Sweeping", sweep, sweep_report, _sweep_key),
+    Analysis("power", "Working out power", power, power_report, power_key),
+    Analysis("search", "Searching designs", search, search_report, search_key),
 )
 
 

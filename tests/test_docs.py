@@ -22,8 +22,8 @@ PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md",
 MANUAL = "\n".join(PAGES.values())
 
 
-def examples(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+def examples(language, text=MANUAL):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 def test_the_commands_and_the_study_file(tmp_path, monkeypatch):
@@ -41,7 +41,7 @@ def test_the_grammar_and_the_pairs():
 
 
 def test_the_example_model():
-    exec(*examples("python"), names := {})
+    exec(*examples("python", PAGES[ROOT / "docs" / "architecture.md"]), names := {})
     study = study_of(names["Rote"](), stream={"sentence_length": 1})
     assert results_of(study).cells[0].mean() == pytest.approx(101 / 102)
     trace = Participant(study.models[0], study.conditions[0], 1).trace()

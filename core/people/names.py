@@ -13,7 +13,7 @@ USUAL = {
     "condition": "condition cond group",
     "experiment": "experiment",
     "item": "item word target correctword",
-    "foil": "foil foil(type|kind)",
+    "foil": "itemfoil foil foil(type|kind)",
     "length": "wordlength length",
     "trials": "n?trials",
     "n": "n",

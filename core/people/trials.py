@@ -131,7 +131,7 @@ def _apply_only(ledger: Ledger, only: str, given: Column) -> None:
     scored = ledger.kept & ~given.missing
     for comparison in comparisons(only):
         passes, absent = comparison.passes(ledger.table, scored & ledger.kept)
-        ledger.leave_out(~passes, f"fails {comparison.text}")
+        ledger.leave_out(~passes, f"fails {comparison.text}", None)  # which the study asked for
         if absent:
             ledger.note(f"only: no row's {comparison.column} is {listing(absent)}.", "warning")
 

@@ -124,7 +124,7 @@ class Corpus(Source):
     @property
     @cached(LRUCache(8), lock=threading.Lock())
     def understanding(self) -> Understanding:
-        return self._read()[1]
+        return self._read[1]
 
     @property
     @cached(LRUCache(8), lock=threading.Lock())
@@ -153,8 +153,9 @@ class Corpus(Source):
         return reasons
 
     def make(self, key: np.uint64) -> Material:
-        return self._read()[0]
+        return self._read[0]
 
+    @property  # a cached method would be kept on the instance, which then could not be sent to a worker
     @cached(LRUCache(2), condition=threading.Condition())
     def _read(self) -> tuple[Material, Understanding]:
         """Once, whatever the seed, the condition and the test."""

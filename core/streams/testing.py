@@ -1,8 +1,9 @@
 """The `[test]` of a study: the user's pairs, or words against foils made from a designed language."""
 
 import math
+from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, cycle, islice
 from typing import Literal, Self
 
 import numpy as np
@@ -34,11 +35,16 @@ class TestSettings(Settings):
         "From words ABC and DEF: the part-word CDE or BCD, or a non-word with one syllable from each word.",
         names=("Part-words (CDE)", "Part-words (BCD)", "Non-words"),
     )
-    pairing: Literal["random", "all", "matched"] = setting(
+    pairing: Literal["random", "balanced", "all", "matched"] = setting(
         "random",
         "Pairs",
         "Which foils of a word's length it is set against.",
-        names=("Drawn at random", "Every word with every foil", "Each word with one foil"),
+        names=(
+            "Drawn at random",
+            "Balanced: each word equally often",
+            "Every word with every foil",
+            "Each word with one foil",
+        ),
     )
     trials: int = setting(30, "Trials", "How many pairs are drawn.", 1, MAX_PAIRS, slider=(1, 100))
     alternatives: int = setting(
@@ -72,7 +78,7 @@ class TestSettings(Settings):
         unused = {} if self.file else {"encoding": "the pairs are not in a file"}
         if self.typed:
             return unused | dict.fromkeys(["foils", "pairing", "trials"], "the pairs are listed")
-        return unused | ({} if self.pairing == "random" else {"trials": "the pairs are not drawn"})
+        return unused | ({} if self.pairing in ("random", "balanced") else {"trials": "the pairs are not drawn"})
 
     def added_to(self, material: Material, key: np.uint64) -> Material:
         """The material with this test. If its words give no test at all, its own notes say so."""
@@ -137,6 +143,8 @@ class TestSettings(Settings):
             if sum(math.comb(len(some), wanted) for some in rivals) > MAX_PAIRS:
                 raise InputError(f"pairing: that would be more than {MAX_PAIRS:,} pairs; draw them at random")
             return [(k, foils) for k, some in zip(tested, rivals) for foils in combinations(some, wanted)]
+        if self.pairing == "balanced":
+            return _balanced(tested, rivals, wanted, self.trials, np.random.default_rng(key))
         drawn = []
         if self.pairing == "matched":
             for i, (k, some) in enumerate(zip(tested, rivals)):
@@ -150,6 +158,21 @@ class TestSettings(Settings):
             left = list(rivals[i])
             drawn.append((tested[i], tuple(left.pop(int(u * len(left))) for u in draws)))
         return drawn
+
+
+def _balanced(
+    tested: list[int], rivals: list[list[int]], wanted: int, trials: int, random: np.random.Generator
+) -> Drawn:
+    """Rounds that ask every word once. Words that share rivals use them in turn, and meet all before any twice."""
+    order, sharing = random.permutation(len(tested)).tolist(), Counter(map(tuple, rivals))
+    shuffled = {some: random.permutation(some).tolist() for some in sharing}
+    asked, drawn = Counter[tuple[int, ...]](), []
+    for i in islice(cycle(order), trials):
+        some = tuple(rivals[i])
+        first = asked[some] + asked[some] // math.lcm(sharing[some], len(some))
+        drawn.append((tested[i], tuple(shuffled[some][(first + n) % len(some)] for n in range(wanted))))
+        asked[some] += 1
+    return drawn
 
 
 def _untested(material: Material, lexicon: Lexicon, tested: list[int]) -> tuple[Note, ...]:

@@ -9,6 +9,7 @@ from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor
 from rrgui.state.session import Session
 from rrgui.tabs.analysis import AnalysisPage, AnalysisTab
+from rrgui.tabs.literature import LiteraturePage
 from rrgui.widgets.controls import Message, button
 from rrgui.widgets.layout import box, holding, row
 
@@ -70,5 +71,5 @@ class ComparePage(AnalysisPage):
 
 class CompareTab(AnalysisTab):
     def __init__(self, session: Session) -> None:
-        self.people = ComparePage(session)
-        super().__init__("What to compare on", {"On these people": self.people})
+        self.people, self.literature = ComparePage(session), LiteraturePage(session)
+        super().__init__("What to compare on", {"On these people": self.people, "The literature": self.literature})

@@ -32,7 +32,7 @@ def cell_text(name: str, value: Any) -> str:
         return "undefined" if name.split("_")[0] == "r" else ""
     if name.startswith(("published", "r_")) or name == "r":
         return f"{value:.2f}"
-    if value.dtype.kind != "f" or abs(value) >= 100 or name == "trials_to_criterion":
+    if value.dtype.kind != "f" or abs(value) >= 100 or name in ("trials_to_criterion", "rank", "rank_low", "rank_high"):
         return f"{value:,.0f}"
     if abs(value) >= 0.01 or not value:
         return f"{value:.3f}"

@@ -159,6 +159,7 @@ class Window(QMainWindow):
         self.menus.menus["Export"].aboutToShow.connect(self._list_exports)
         for view in self.findChildren(ReportView):
             view.export_requested.connect(self.exports.first_of)
+        self.compare.literature.open_requested.connect(self.studies.open_copy)
         self.session.step_requested.connect(lambda: self.tabs.setCurrentWidget(self.step))
         self.session.changed.connect(self._describe)
         self.session.workers.changed.connect(self._describe)

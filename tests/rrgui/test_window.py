@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtGui import QAction, QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -225,7 +225,7 @@ def test_a_mistake_in_a_grammar_is_marked_at_its_line(ui):
 def test_models_are_added_duplicated_renamed_compared_and_removed(ui, monkeypatch):
     ui.open("endress", "results")
     panel, view = ui.window.model, ui.window.results.view
-    next(action for action in panel.add_menu.actions() if action.text().endswith(": MI")).trigger()
+    next(action for action in panel.add_menu.findChildren(QAction) if action.text().endswith(": MI")).trigger()
     entries = {action.text(): action for action in panel.add_menu.parent().actions()}
     entries["Duplicate"].trigger()
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<i>mine", True))
