@@ -35,6 +35,7 @@ from rrgui.panels.testing import TestingPanel
 from rrgui.state.session import Session
 from rrgui.tabs.compare import CompareTab
 from rrgui.tabs.explore import ExploreTab
+from rrgui.tabs.plan import PlanTab
 from rrgui.tabs.results import ResultsTab
 from rrgui.tabs.step import StepTab
 from rrgui.views.report import ReportView
@@ -62,13 +63,11 @@ class Window(QMainWindow):
         self.stream, self.testing, self.people = StreamPanel(session), TestingPanel(session), PeoplePanel(session)
         self.study, self.model, self.picker = StudyPanel(session), ModelPanel(session), Picker(session)
         self.step, self.results = StepTab(session), ResultsTab(session)
-        self.explore, self.compare = ExploreTab(session), CompareTab(session)
+        self.explore, self.compare, self.plan = ExploreTab(session), CompareTab(session), PlanTab(session)
         parts = {"Stream": self.stream, "Test": self.testing, "Study": self.study, "People": self.people}
         self.inputs = tabbed("Parts of the study", parts)
-        self.tabs = tabbed(
-            "Views",
-            {"Step through": self.step, "Results": self.results, "Explore": self.explore, "Compare": self.compare},
-        )
+        views = {"Step through": self.step, "Results": self.results, "Explore": self.explore}
+        self.tabs = tabbed("Views", views | {"Compare": self.compare, "Plan": self.plan})
         self.status, self.recent = Status(session), QMenu("Open recent", self)
         self.menus = Menus(self, self._commands())
         self._lay_out()

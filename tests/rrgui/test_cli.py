@@ -186,3 +186,9 @@ def test_inspect_takes_the_readers_keys_and_prints_their_notes(tmp_path, capsys)
     (tmp_path / "g.gr").write_text("1 S N N\n3 N cat\n1 N dog")
     assert rrgui("inspect", tmp_path / "g.gr") == 0
     assert json.loads(capsys.readouterr().out) == {"format": "grammar", "rules": 3, "unit_types": 2, "mean_length": 2}
+
+
+def test_stimuli_for_a_sample_can_have_sound(tmp_path):
+    (tmp_path / "s.toml").write_text('[stream]\ntokens = 24\n[[models]]\nname = "rr"')
+    assert rrgui("stimuli", tmp_path / "s.toml", "--out", tmp_path / "out", "--people", 2, "--sound", "tones") == 0
+    assert (tmp_path / "out" / "manifest.csv").exists() and list((tmp_path / "out").rglob("*.wav"))
