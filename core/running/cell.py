@@ -97,6 +97,12 @@ class Cell:
     def estimate_of(self, values: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
         """The mean of a row for each participant. Those who heard the same language are not independent."""
         found = estimate(values, self.observed.languages, weights)
+        if 1 < (n := self.design.n_versions) <= len(np.unique(self.observed.languages)) // 2:
+            # Versions are fixed by the design, so the differences between them are no sampling error.
+            within = np.array(values, float)
+            for rows in (self.observed.languages % n == version for version in range(n)):
+                within[rows] -= estimate(values[rows], None, None if weights is None else weights[rows]).mean
+            found = found._replace(sem=estimate(within, self.observed.languages, weights).sem)
         if self.model.stochastic or self.design.n_languages > 1:
             return found
         return found._replace(sem=np.where(found.n == 1, 0.0, found.sem)[()])  # any other would do exactly the same
