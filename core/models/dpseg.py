@@ -1,5 +1,6 @@
 """Goldwater's unigram and bigram models, sampled with annealing as her program dpseg does."""
 
+from functools import cache
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -8,6 +9,9 @@ from core.jit import bits, hash_table
 from core.models.gibbs import Sampler, SamplerNarrator
 from core.models.gibbs.kernel import (
     ONE,
+    OWNER,
+    PAIR,
+    TABLE,
     TABLES,
     BigramRates,
     PairCounts,
@@ -72,7 +76,7 @@ class Dpseg(Segmenter):
         return super().cuts_by(held_out) if held_out else "its last state"
 
     def cost(self, material: Material) -> float:
-        return 1e-3 + (2e-8 if self.ngram == 1 else 1.2e-7) * self.sweeps * len(material.stream)
+        return 1e-3 + (2e-8 if self.ngram == 1 else 1.6e-7) * self.sweeps * len(material.stream)
 
     def start(self, material: Material, key: np.uint64) -> Narrator:
         return SamplerNarrator((Annealer if self.ngram == 1 else BigramAnnealer)(self, material, key))
@@ -92,6 +96,8 @@ class Annealer(Sampler):
         while step < last:
             due = self._stage(step // sites) * self.model.sweeps // STAGES * sites
             step = self.sample(step, min(due, last), log[step - first :])
+            if step == due:  # a cooler stage needs less room, and a small table stays in the processor's cache
+                self._counted_at = -1
         return last
 
 
@@ -103,8 +109,9 @@ class BigramAnnealer(Annealer):
         stream, lengths = material.stream, np.arange(len(self.text.priors))
         priors = 0.5 * WORD_END / (1 - WORD_END) * ((1 - WORD_END) / len(stream.labels)) ** np.minimum(lengths, 1000)
         self.priors = model.alpha0 * np.where(lengths, np.maximum(priors, 1e-80), 0.5)  # so that no product is 0
-        room = (len(stream) + len(stream.sentence_starts) + 1, 2)  # at most a table for each token of a pair
-        self.seating = Seating(np.zeros(room, np.int32), np.zeros(room, np.uint64), np.zeros(3, np.int64))
+        room = len(stream) + len(stream.sentence_starts) + 1  # at most a table for each token of a pair
+        seats = np.zeros(2 * len(self.cuts), np.uint32)
+        self.seating = Seating(np.zeros(room, TABLE), np.zeros(room, OWNER), seats, np.zeros(3, np.int64))
         self.state += self.seating
         self._paired: tuple[WordCounts, float, PairCounts] | None = None
         at, rates = 0, self._rates(0)
@@ -116,7 +123,7 @@ class BigramAnnealer(Annealer):
 
     def _rates(self, step: int) -> BigramRates:
         heat = self.temperature(step // max(len(self.text.sites), 1))
-        return BigramRates(self.priors, float(self.model.alpha0), float(self.model.alpha1), heat)
+        return BigramRates(self.priors, float(self.model.alpha0), float(self.model.alpha1), heat, _powers_of_two(heat))
 
     def _pairs(self, temperature: float) -> PairCounts:
         """They are counted again with the lexicon, at a new temperature, and when gone pairs fill them up."""
@@ -124,10 +131,10 @@ class BigramAnnealer(Annealer):
         if known and known[0] is lexicon and known[1] == temperature and not is_crowded(known[2]):
             return known[2]
         checkpoint()
-        table = hash_table(int(1.5 * self.seating.totals[TABLES]) + 1000)
+        table = hash_table(int(2 * self.seating.totals[TABLES]) + 1000)
         same = known and known[1] == temperature
         weights = known[2].weights if known and same else ONE * np.arange(len(self.cuts) + 1) ** (1 / temperature)
-        rows, served = np.zeros((len(table), 3), np.int64), np.zeros(len(lexicon.table) + 1, np.int32)
+        rows, served = np.zeros(len(table) + 1, PAIR), np.zeros(len(lexicon.table) + 1, np.int32)
         pairs = PairCounts(table, rows, served, weights.astype(np.int64, copy=False), np.zeros(1, np.int64))
         count_pairs(self.seating, lexicon, pairs)
         self._paired = lexicon, temperature, pairs
@@ -136,11 +143,15 @@ class BigramAnnealer(Annealer):
     def sample(self, first: int, last: int, log: np.ndarray) -> int:
         rates, stream = self._rates(first), self.material.stream
         state = (self.text, self.cuts, stream.opens, self.lexicon, self.seating, self._pairs(rates.temperature))
-        sentences, limits = len(stream.sentence_starts), draw_limits(rates.temperature)
-        return self.reached(sample_bigram(*state, rates, sentences, limits, self.key, first, last, log))
+        return self.reached(sample_bigram(*state, rates, draw_limits(rates.temperature), self.key, first, last, log))
 
     def scores(self) -> np.ndarray:
         items, served = self.material.items, np.zeros(len(self.material.items))
         pairs = self._pairs(self._rates(int(self.at[0])).temperature)
         look_up(self.lexicon.table, pairs.served, items.fingerprints, served)
         return (served + self.priors[items.lengths]) / (self.seating.totals[TABLES] + self.model.alpha0)
+
+
+@cache
+def _powers_of_two(temperature: float) -> np.ndarray:
+    return np.concatenate([[0], np.exp2(np.arange(-1022, 1024) / temperature), [np.inf, np.inf]])

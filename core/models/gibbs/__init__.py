@@ -26,6 +26,7 @@ class Sampler(SteppedLearner):
         self.text = material.derived("blm", None, lambda: prepare(material))
         self.steps = model.sweeps * len(self.text.sites)
         self.cuts = material.stream.opens | (np.random.default_rng(key).random(len(material.stream) + 1) < first_cuts)
+        self.scratch = np.empty(2048, np.int64)  # for the ends of the words just ahead
         self.at = np.zeros(1, np.int64)
         self.state = (self.cuts, self.at)
         self._counted, self._counted_at = WordCounts.of(self.text, self.cuts, FEWEST), 0
@@ -45,7 +46,7 @@ class Sampler(SteppedLearner):
     def sample(self, first: int, last: int, log: np.ndarray) -> int:
         """Takes steps that have one temperature. Returns the step reached, which may be early."""
         heat, sentences = self.temperature(first // len(self.text.sites)), len(self.material.stream.sentence_starts)
-        rates = (sentences, self.model.alpha, heat, draw_limits(heat))
+        rates = (sentences, self.model.alpha, heat, draw_limits(heat), self.scratch)
         return self.reached(sample_unigram(self.text, self.cuts, self.lexicon, *rates, self.key, first, last, log))
 
     def reached(self, step: int) -> int:

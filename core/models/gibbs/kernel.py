@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.jit import BASE, bits, extended, hash_table, inlined, kernel, slot, uniform
+from core.jit import BASE, GOLDEN, bits, extended, hash_table, inlined, kernel, uniform
 from core.streams.material import Material
 
 TOKENS, SLOTS = range(2)  # places in WordCounts.totals
@@ -45,10 +45,10 @@ class WordCounts(NamedTuple):
     def of(cls, text: PreparedStream, cuts: np.ndarray, types: int) -> "WordCounts":
         """`types` is a guess. There is room for as many again as it finds, since words that go keep their slots."""
         while True:
-            table = hash_table(2 * types)
+            table = hash_table(4 * types)
             counts, places = np.zeros(len(table), np.int32), np.empty((len(table), 2), np.int32)
             _count(text, cuts, lexicon := cls(table, counts, places, np.zeros(2, np.int64)))
-            if 4 * (types := int(lexicon.totals[SLOTS])) < len(table):
+            if 8 * (types := int(lexicon.totals[SLOTS])) < len(table):
                 return lexicon
 
 
@@ -67,17 +67,42 @@ def _scan(units: np.ndarray, prefixes: np.ndarray, powers: np.ndarray) -> None:
 
 
 @inlined
-def _word(text: PreparedStream, start: int, stop: int) -> np.uint64:
-    """The fingerprint of units[start:stop]."""
-    return text.prefixes[stop] - text.prefixes[start] * text.powers[stop - start]
+def _slot(table: np.ndarray, key: np.uint64) -> np.uint64:
+    """As `core.jit.slot`, with one test for a match or a gap: the processor cannot foresee which of them it will be."""
+    mask = np.uint64(len(table) - 1)
+    at = ((key * GOLDEN) >> np.uint64(33)) & mask
+    while table[at] * (table[at] ^ key):
+        at = (at + np.uint64(1)) & mask
+    return at
 
 
 @inlined
-def _add(lexicon: WordCounts, word: np.uint64, start: int, stop: int) -> int:
-    """Counts a token, and returns the word's slot."""
-    at = slot(lexicon.table, word)
-    if lexicon.table[at] == 0:
-        lexicon.totals[SLOTS] += 1
+def _look_ahead(sites: np.ndarray, cuts: np.ndarray, index: int, stops: np.ndarray) -> int:
+    """Fills `stops` with the next cut after each site from `index` on, and returns the last cut before the first."""
+    start, stop = sites[index] - 1, sites[index + len(stops) - 1] + 1
+    while not cuts[start]:
+        start -= 1
+    while not cuts[stop]:
+        stop += 1
+    for at in range(len(stops) - 1, -1, -1):
+        after = np.uint64(sites[np.uint64(index + at)] + 1)
+        stop += (np.int64(after) - stop) & -np.int64(cuts[after])
+        stops[np.uint64(at)] = stop
+    return start
+
+
+@inlined
+def _word(text: PreparedStream, start: int, stop: int) -> np.uint64:
+    """The fingerprint of units[start:stop]."""
+    return text.prefixes[np.uint64(stop)] - text.prefixes[np.uint64(start)] * text.powers[np.uint64(stop - start)]
+
+
+@inlined
+def _add(lexicon: WordCounts, at: np.uint64, word: np.uint64, start: int, stop: int) -> np.uint64:
+    """Counts a token of a word that was looked up at slot `at`, and returns the slot that it has now."""
+    if lexicon.table[at] != word:
+        at = _slot(lexicon.table, word)
+        lexicon.totals[SLOTS] += lexicon.table[at] == 0
         lexicon.table[at], lexicon.places[at, 0], lexicon.places[at, 1] = word, start, stop - start
     lexicon.counts[at] += 1
     return at
@@ -85,7 +110,7 @@ def _add(lexicon: WordCounts, word: np.uint64, start: int, stop: int) -> int:
 
 @inlined
 def is_full(lexicon: WordCounts) -> bool:
-    return 2 * lexicon.totals[SLOTS] > len(lexicon.table)
+    return 4 * lexicon.totals[SLOTS] > len(lexicon.table)
 
 
 @inlined
@@ -111,7 +136,8 @@ def _count(text: PreparedStream, cuts: np.ndarray, lexicon: WordCounts) -> None:
     start = 0
     for stop in range(1, len(cuts)):
         if cuts[stop] and not is_full(lexicon):
-            _add(lexicon, _word(text, start, stop), start, stop)
+            word = _word(text, start, stop)
+            _add(lexicon, _slot(lexicon.table, word), word, start, stop)
             lexicon.totals[TOKENS] += 1
             start = stop
 
@@ -119,7 +145,7 @@ def _count(text: PreparedStream, cuts: np.ndarray, lexicon: WordCounts) -> None:
 @kernel
 def look_up(table: np.ndarray, counts: np.ndarray, fingerprints: np.ndarray, found: np.ndarray) -> None:
     for i in range(len(found)):
-        found[i] = counts[slot(table, fingerprints[i])]
+        found[i] = counts[_slot(table, fingerprints[i])]
 
 
 @kernel
@@ -131,6 +157,7 @@ def sample_unigram(
     alpha: float,
     temperature: float,
     limits: np.ndarray,
+    scratch: np.ndarray,
     key: np.uint64,
     first: int,
     last: int,
@@ -138,61 +165,60 @@ def sample_unigram(
 ) -> int:
     """Returns the step reached, which is early if the lexicon fills up."""
     table, counts, _, totals = lexicon
-    sweep, index = divmod(first, len(text.sites))
-    site = start = stop = -1
-    for step in range(first, last):
-        if text.sites[index] == site + 1:
-            start = site if cuts[site] else start
-        else:
-            start, stop = text.sites[index] - 1, -1
-            while not cuts[start]:
-                start -= 1
-        site = text.sites[index]
-        while stop <= site or not cuts[stop]:
-            stop = max(stop, site) + 1
-        left, right, joined = _word(text, start, site), _word(text, site, stop), _word(text, start, stop)
-        u, v, w = slot(table, left), slot(table, right), slot(table, joined)
-        was, same = int(cuts[site]), int(left == right)
-        others = counts[w] - (1 - was), counts[u] - was * (1 + same), counts[v] - was * (1 + same)
-        n = totals[TOKENS] - 1 - was
-        join = others[0] + alpha * text.priors[stop - start]
-        split = others[1] + alpha * text.priors[site - start]
-        split *= others[2] + same + alpha * text.priors[stop - site]
-        split *= (n - sentences + 2) / ((n + 1 + alpha) * (n + 3))
-        draw = uniform(key, step)
-        now = int(_splits(join, split, draw, temperature, limits))
-        if len(log):
-            _note(log[step - first], (start, site, stop, sweep), others, join, split, temperature, draw)
-        if now != was:
-            cuts[site], totals[TOKENS] = now, n + 1 + now
-            if now:
-                counts[w] -= 1
-                _add(lexicon, left, start, site)
-                _add(lexicon, right, site, stop)
-            else:
-                counts[u] -= 1
-                counts[v] -= 1
-                _add(lexicon, joined, start, stop)
-            if is_full(lexicon):
-                return step + 1
-        index += 1
-        if index == len(text.sites):
-            sweep, index, site = sweep + 1, 0, -1
+    step = first
+    while step < last:
+        sweep, index = divmod(step, len(text.sites))
+        stops = scratch[: min(last - step, len(text.sites) - index)]
+        start = _look_ahead(text.sites, cuts, index, stops)
+        for at in range(len(stops)):
+            site, stop = text.sites[np.uint64(index + at)], stops[at]
+            start += (site - 1 - start) & -np.int64(cuts[np.uint64(site - 1)])
+            left, right, joined = _word(text, start, site), _word(text, site, stop), _word(text, start, stop)
+            u, v, w = _slot(table, left), _slot(table, right), _slot(table, joined)
+            was, same = int(cuts[np.uint64(site)]), int(left == right)
+            others = counts[w] - (1 - was), counts[u] - was * (1 + same), counts[v] - was * (1 + same)
+            n = totals[TOKENS] - 1 - was
+            join = others[0] + alpha * text.priors[np.uint64(stop - start)]
+            split = others[1] + alpha * text.priors[np.uint64(site - start)]
+            split *= others[2] + same + alpha * text.priors[np.uint64(stop - site)]
+            split *= (n - sentences + 2) / ((n + 1 + alpha) * (n + 3))
+            draw = uniform(key, step)
+            now = int(_splits(join, split, draw, temperature, limits))
+            if len(log):
+                _note(log[step - first], (start, site, stop, sweep), others, join, split, temperature, draw)
+            if now != was:
+                cuts[site], totals[TOKENS] = now, n + 1 + now
+                if now:
+                    counts[w] -= 1
+                    _add(lexicon, u, left, start, site)
+                    _add(lexicon, v, right, site, stop)
+                else:
+                    counts[u] -= 1
+                    counts[v] -= 1
+                    _add(lexicon, w, joined, start, stop)
+                if is_full(lexicon):
+                    return step + 1
+            step += 1
     return last
 
 
-# The bigram model. Every token of a pair of words sits at one of that pair's tables.
+# The bigram model. Every token of a pair of words sits at one of that pair's tables. Indexes are unsigned wherever they
+# can be, which spares numba's test for a negative one.
 
 EDGE = np.uint64(1)  # stands for the fingerprint of $, which precedes and follows each utterance
 TABLES, USED, FREE = range(3)  # places in Seating.totals
 ONE = 2.0**20  # weights of tables are whole multiples of 1 / ONE, so that their sums do not depend on their history
+TABLE = np.dtype([("size", "u4"), ("next", "u4")])
+OWNER = np.dtype([("pair", "u8"), ("word", "u8")])  # fingerprints, of a table's pair and of that pair's second word
+PAIR = np.dtype([("tokens", "u4"), ("first", "u4"), ("mass", "i8")])  # its first table, and the sum of their weights
 
 
 class Seating(NamedTuple):
     """The tables. Those of one pair form a list, oldest first; so do the free ones. Table 0 stands for none."""
 
-    links: np.ndarray  # by table: its size, and the next one
-    owners: np.ndarray  # by table: the fingerprints of its pair and of that pair's second word
+    tables: np.ndarray
+    owners: np.ndarray
+    seats: np.ndarray  # by token: 2i for the pair that meets at position i, 2i + 1 for one that ends a sentence there
     totals: np.ndarray
 
 
@@ -200,7 +226,7 @@ class PairCounts(NamedTuple):
     """What follows from a Seating, in a hash table of pairs that is kept small."""
 
     table: np.ndarray  # fingerprints
-    rows: np.ndarray  # by slot: tokens, first table, sum of the tables' weights
+    rows: np.ndarray  # by slot, and then an empty one
     served: np.ndarray  # t(w), by the word's slot in the lexicon; last for $
     weights: np.ndarray  # size^β by size
     taken: np.ndarray  # the number of slots
@@ -211,23 +237,26 @@ class BigramRates(NamedTuple):
     alpha0: float
     alpha1: float
     temperature: float
+    powers: np.ndarray  # (2^(i - 1023))^β, for each exponent i that a float can have
 
 
 @inlined
 def _pair(first: np.uint64, second: np.uint64) -> np.uint64:
-    return bits(first, 0) ^ second
+    return ((first ^ (first >> np.uint64(32))) * GOLDEN) ^ second
 
 
 @inlined
 def is_crowded(pairs: PairCounts) -> bool:
-    return 2 * pairs.taken[0] > len(pairs.table)
+    return 3 * pairs.taken[0] > len(pairs.table)
 
 
 @inlined
-def _claim(pairs: PairCounts, pair: np.uint64) -> int:
-    at = slot(pairs.table, pair)
-    pairs.taken[0] += pairs.table[at] == 0
-    pairs.table[at] = pair
+def _claim(pairs: PairCounts, pair: np.uint64, at: np.uint64) -> np.uint64:
+    """The pair's slot, which is often the one at which it was last looked up."""
+    if pairs.table[at] != pair:
+        at = _slot(pairs.table, pair)
+        pairs.taken[0] += pairs.table[at] == 0
+        pairs.table[at] = pair
     return at
 
 
@@ -235,67 +264,86 @@ def _claim(pairs: PairCounts, pair: np.uint64) -> int:
 def count_pairs(seating: Seating, lexicon: WordCounts, pairs: PairCounts) -> None:
     """Each table but a pair's first is also some table's next, so XOR leaves the first."""
     for at in range(1, seating.totals[USED] + 1):
-        size, word = seating.links[at, 0], seating.owners[at, 1]
-        if size:
-            row = pairs.rows[_claim(pairs, seating.owners[at, 0])]
-            row[0], row[1], row[2] = row[0] + size, row[1] ^ at ^ seating.links[at, 1], row[2] + pairs.weights[size]
-            pairs.served[len(lexicon.table) if word == EDGE else slot(lexicon.table, word)] += 1
+        table, owner = seating.tables[at], seating.owners[at]
+        if table.size:
+            row = pairs.rows[_claim(pairs, owner.pair, np.uint64(0))]
+            row.tokens += table.size
+            row.first ^= at ^ table.next
+            row.mass += pairs.weights[table.size]
+            pairs.served[np.uint64(len(lexicon.table)) if owner.word == EDGE else _slot(lexicon.table, owner.word)] += 1
 
 
 @inlined
-def _unseat(seating: Seating, pairs: PairCounts, at: int, word: int, noise: np.uint64) -> None:
-    """Takes a token of the pair at slot `at` from a table drawn in proportion to size. `word` is a slot too."""
-    links, rows = seating.links, pairs.rows
-    rest, before, table = np.int64((noise >> np.uint64(32)) * np.uint64(rows[at, 0]) >> np.uint64(32)), 0, rows[at, 1]
-    while rest >= links[table, 0]:
-        rest, before, table = rest - links[table, 0], table, links[table, 1]
-    size = links[table, 0] - 1
-    links[table, 0] = size
-    rows[at, 0] -= 1
-    rows[at, 2] -= pairs.weights[size + 1] - pairs.weights[size]
-    if size == 0:
-        if before:
-            links[before, 1] = links[table, 1]
+def _tokens(pairs: PairCounts, at: np.uint64, pair: np.uint64) -> float:
+    """Of a pair that was looked up at slot `at`. The empty row saves a trip to memory for one that is absent."""
+    return float(pairs.rows[at if pairs.table[at] == pair else np.uint64(len(pairs.table))].tokens)
+
+
+@inlined
+def _unseat(seating: Seating, pairs: PairCounts, token: int, at: np.uint64, word: np.uint64) -> None:
+    """Takes a token from its table. `at` is its pair's slot, and `word` that of the pair's second word."""
+    tables, row, number = seating.tables, pairs.rows[at], seating.seats[np.uint64(token)]
+    table = tables[number]
+    row.mass -= pairs.weights[table.size]
+    table.size -= 1
+    row.mass += pairs.weights[table.size]
+    row.tokens -= 1
+    if table.size == 0:
+        if row.first == number:
+            row.first = table.next
         else:
-            rows[at, 1] = links[table, 1]
-        links[table, 1], seating.totals[FREE] = seating.totals[FREE], table
+            before = row.first
+            while tables[before].next != number:
+                before = tables[before].next
+            tables[before].next = table.next
+        table.next, seating.totals[FREE] = seating.totals[FREE], number
         seating.totals[TABLES] -= 1
         pairs.served[word] -= 1
 
 
 @inlined
 def _seat(
-    seating: Seating, pairs: PairCounts, rates: BigramRates, pair: np.uint64, second: tuple, noise: np.uint64
+    seating: Seating, pairs: PairCounts, rates: BigramRates, token: int, at: np.uint64, second: tuple, noise: np.uint64
 ) -> None:
-    """Seats a token of a pair. `second` is its second word's fingerprint, slot and length."""
-    links, totals, rows, at = seating.links, seating.totals, pairs.rows, _claim(pairs, pair)
-    table, mass = np.int64(rows[at, 1]), np.int64(rows[at, 2])
-    rows[at, 0] += 1
-    if table:
-        fresh = rates.alpha1 * (pairs.served[second[1]] + rates.priors[second[2]]) / (totals[TABLES] + rates.alpha0)
+    """Seats a token of the pair at slot `at`. `second` is its second word's fingerprint, slot and α0 P0."""
+    tables, totals, row, weights = seating.tables, seating.totals, pairs.rows[at], pairs.weights
+    number = row.first
+    row.tokens += 1
+    if number:
+        fresh = rates.alpha1 * (pairs.served[second[1]] + second[2]) / (totals[TABLES] + rates.alpha0)
         draw = np.int64(noise >> np.uint64(32)) * 2.0**-32
-        spare = mass * (1 - draw) / ONE  # an old table is chosen if this is more than draw × fresh^β
-        if spare > draw * max(fresh, 1) or (
-            spare > draw * min(fresh, 1) and spare > draw * fresh ** (1 / rates.temperature)
-        ):
-            rest = np.int64(np.int64(noise & np.uint64(0xFFFFFFFF)) * 2.0**-32 * mass)
-            while rest >= pairs.weights[links[table, 0]]:
-                rest, table = np.int64(rest - pairs.weights[links[table, 0]]), np.int64(links[table, 1])
-            size = links[table, 0]
-            links[table, 0], rows[at, 2] = size + 1, mass + pairs.weights[size + 1] - pairs.weights[size]
+        if _exceeds(row.mass * (1 / (ONE * draw) - 1 / ONE), fresh, rates.powers, rates.temperature):
+            rest = np.int64(np.int64(noise & np.uint64(0xFFFFFFFF)) * 2.0**-32 * row.mass)
+            while rest >= weights[tables[number].size]:
+                rest -= weights[tables[number].size]
+                number = tables[number].next
+            table, seating.seats[np.uint64(token)] = tables[number], number
+            row.mass -= weights[table.size]
+            table.size += 1
+            row.mass += weights[table.size]
             return
-        while links[table, 1]:
-            table = np.int64(links[table, 1])
-    new = totals[FREE] if totals[FREE] else totals[USED] + 1
-    totals[FREE], totals[USED] = links[totals[FREE], 1], max(totals[USED], new)
-    links[new, 0], links[new, 1], seating.owners[new, 0], seating.owners[new, 1] = 1, 0, pair, second[0]
-    if table:
-        links[table, 1] = new
+        while tables[number].next:
+            number = tables[number].next
+    new = np.uint32(totals[FREE] if totals[FREE] else totals[USED] + 1)
+    totals[FREE], totals[USED] = tables[np.uint32(totals[FREE])].next, max(totals[USED], new)
+    table, owner, seating.seats[np.uint64(token)] = tables[new], seating.owners[new], new
+    table.size, table.next, owner.pair, owner.word = 1, 0, pairs.table[at], second[0]
+    if number:
+        tables[number].next = new
     else:
-        rows[at, 1] = new
-    rows[at, 2] += pairs.weights[1]
+        row.first = new
+    row.mass += weights[1]
     totals[TABLES] += 1
     pairs.served[second[1]] += 1
+
+
+@inlined
+def _exceeds(value: float, base: float, powers: np.ndarray, temperature: float) -> bool:
+    """Whether value > base^(1/T). The powers of the powers of 2 around `base` settle it for most."""
+    exponent = np.float64(base).view(np.uint64) >> np.uint64(52)
+    if value > powers[exponent + np.uint64(1)]:
+        return True
+    return value > powers[exponent] and value > base ** (1 / temperature)
 
 
 @inlined
@@ -310,15 +358,17 @@ def _before(text: PreparedStream, cuts: np.ndarray, opens: np.ndarray, stop: int
 
 
 @inlined
-def _after(text: PreparedStream, cuts: np.ndarray, opens: np.ndarray, lexicon: WordCounts, start: int) -> tuple:
-    """The fingerprint, slot and length of the word at `start`, or of $ if a sentence ends there."""
-    if opens[start]:
-        return EDGE, len(lexicon.table), 0
+def _after(
+    text: PreparedStream, cuts: np.ndarray, opens: np.ndarray, lexicon: WordCounts, priors: np.ndarray, start: int
+) -> tuple:
+    """The fingerprint, slot and α0 P0 of the word at `start`, or of $ if a sentence ends there."""
+    if opens[np.uint64(start)]:
+        return EDGE, np.uint64(len(lexicon.table)), priors[0]
     stop = start + 1
-    while not cuts[stop]:
+    while not cuts[np.uint64(stop)]:
         stop += 1
     word = _word(text, start, stop)
-    return word, slot(lexicon.table, word), stop - start
+    return word, _slot(lexicon.table, word), priors[np.uint64(stop - start)]
 
 
 @kernel
@@ -342,10 +392,12 @@ def seat_all(
                 start -= 1
             word = _word(text, start, stop)
             if opens[start]:
-                own = (word, slot(lexicon.table, word), stop - start)
-                _seat(seating, pairs, rates, _pair(EDGE, word), own, bits(key, 2 * stop))
-            following = _after(text, cuts, opens, lexicon, stop)
-            _seat(seating, pairs, rates, _pair(word, following[0]), following, bits(key, 2 * stop + 1))
+                own = (word, _slot(lexicon.table, word), rates.priors[stop - start])
+                at = _claim(pairs, _pair(EDGE, word), np.uint64(0))
+                _seat(seating, pairs, rates, 2 * start, at, own, bits(key, 2 * start))
+            r = _after(text, cuts, opens, lexicon, rates.priors, stop)
+            token, at = 2 * stop + opens[stop], _claim(pairs, _pair(word, r[0]), np.uint64(0))
+            _seat(seating, pairs, rates, token, at, r, bits(key, token))
             if is_crowded(pairs):
                 return stop
     return last
@@ -360,73 +412,77 @@ def sample_bigram(
     seating: Seating,
     pairs: PairCounts,
     rates: BigramRates,
-    sentences: int,
     limits: np.ndarray,
     key: np.uint64,
     first: int,
     last: int,
     log: np.ndarray,
 ) -> int:
-    """Weighs l x y r against l xy r. Returns the step reached, which is early if a hash table fills up."""
+    """Weighs l x y r against l xy r, and returns the step reached, which is early if a hash table fills up.
+
+    The factor 1 / (c(l) + α1) is in both weights, and is left out. Within a sentence, the next step would at once take
+    out the last word chosen, and both its pairs; so they are put back only at the sentence's end, or on returning.
+    """
     table, counts, _, totals = lexicon
-    rows, served, priors, alpha1 = pairs.rows, pairs.served, rates.priors, rates.alpha1
+    served, priors, alpha1 = pairs.served, rates.priors, rates.alpha1
     sweep, index = divmod(first, len(text.sites))
-    site = start = stop = -1
-    previous, context, following = EDGE, 0, (EDGE, 0, 0)  # l, its slot, and r
+    site = start = stop = closing = -1
+    previous, r = EDGE, (EDGE, np.uint64(0), 0.0)
     for step in range(first, last):
-        if text.sites[index] != site + 1 or cuts[site]:
-            start, stop = text.sites[index] - 1, stop if text.sites[index] == site + 1 else -1
+        jumped, site = text.sites[np.uint64(index)] != site + 1, text.sites[np.uint64(index)]
+        if jumped:
+            start, stop = site - 1, -1
             while not cuts[start]:
                 start -= 1
             previous = _before(text, cuts, opens, start)
-            context = slot(table, previous)
-        site = text.sites[index]
         if stop <= site:
             stop = site + 1
-            while not cuts[stop]:
+            while not cuts[np.uint64(stop)]:
                 stop += 1
-            following = _after(text, cuts, opens, lexicon, stop)
+            r, closing = _after(text, cuts, opens, lexicon, priors, stop), 2 * stop + opens[np.uint64(stop)]
         left, right, joined = _word(text, start, site), _word(text, site, stop), _word(text, start, stop)
-        u, v, w, r = slot(table, left), slot(table, right), slot(table, joined), following[1]
-        lx, xy, yr = _pair(previous, left), _pair(left, right), _pair(right, following[0])
-        lw, wr = _pair(previous, joined), _pair(joined, following[0])
-        a, b, c = slot(pairs.table, lx), slot(pairs.table, xy), slot(pairs.table, yr)
-        d, e, own = slot(pairs.table, lw), slot(pairs.table, wr), bits(key, step)
-        if cuts[site]:
-            counts[u] -= 1
+        u, v, w = _slot(table, left), _slot(table, right), _slot(table, joined)
+        new_x, new_y = priors[np.uint64(site - start)], priors[np.uint64(stop - site)]
+        new_xy, own = priors[np.uint64(stop - start)], bits(key, step)
+        lx, xy, yr = _pair(previous, left), _pair(left, right), _pair(right, r[0])
+        lw, wr = _pair(previous, joined), _pair(joined, r[0])
+        a, b, c = _slot(pairs.table, lx), _slot(pairs.table, xy), _slot(pairs.table, yr)
+        d, e, was = _slot(pairs.table, lw), _slot(pairs.table, wr), cuts[np.uint64(site)]
+        if jumped:
+            word, before, after = (u, a, b) if was else (w, d, e)
+            counts[word] -= 1
+            _unseat(seating, pairs, 2 * start, before, word)
+            _unseat(seating, pairs, 2 * site if was else closing, after, v if was else r[1])
+        if was:
             counts[v] -= 1
-            _unseat(seating, pairs, a, u, bits(own, 0))
-            _unseat(seating, pairs, b, v, bits(own, 1))
-            _unseat(seating, pairs, c, r, bits(own, 2))
-        else:
-            counts[w] -= 1
-            _unseat(seating, pairs, d, w, bits(own, 0))
-            _unseat(seating, pairs, e, r, bits(own, 1))
+            _unseat(seating, pairs, closing, c, r[1])
         scale = alpha1 / (seating.totals[TABLES] + rates.alpha0)
-        backoff, opening = (
-            scale * (served[r] + priors[following[2]]),
-            sentences if previous == EDGE else counts[context],
-        )
-        join = (rows[d, 0] + scale * (served[w] + priors[stop - start])) * (rows[e, 0] + backoff)
-        join /= (opening + alpha1) * (counts[w] + alpha1)
-        split = (rows[a, 0] + scale * (served[u] + priors[site - start])) * (rows[c, 0] + backoff)
-        split *= rows[b, 0] + scale * (served[v] + priors[stop - site])
-        split /= (opening + alpha1) * (counts[u] + alpha1) * (counts[v] + alpha1)
+        backoff = scale * (served[r[1]] + r[2])
+        join = (_tokens(pairs, d, lw) + scale * (served[w] + new_xy)) * (_tokens(pairs, e, wr) + backoff)
+        join *= 1 / (counts[w] + alpha1)
+        split = (_tokens(pairs, a, lx) + scale * (served[u] + new_x)) * (_tokens(pairs, c, yr) + backoff)
+        split *= _tokens(pairs, b, xy) + scale * (served[v] + new_y)
+        split *= 1 / ((counts[u] + alpha1) * (counts[v] + alpha1))
         draw = uniform(key, step)
         if len(log):
             others = counts[w], counts[u], counts[v]
             _note(log[step - first], (start, site, stop, sweep), others, join, split, rates.temperature, draw)
         now = _splits(join, split, draw, rates.temperature, limits)
-        totals[TOKENS] += int(now) - int(cuts[site])
-        cuts[site] = now
+        cuts[np.uint64(site)], totals[TOKENS] = now, totals[TOKENS] + int(now) - int(was)
         if now:
-            _seat(seating, pairs, rates, lx, (left, _add(lexicon, left, start, site), site - start), bits(own, 3))
-            _seat(seating, pairs, rates, xy, (right, _add(lexicon, right, site, stop), stop - site), bits(own, 4))
-        else:
-            _seat(seating, pairs, rates, lw, (joined, _add(lexicon, joined, start, stop), stop - start), bits(own, 3))
-        _seat(seating, pairs, rates, yr if now else wr, following, bits(own, 5))
-        if is_full(lexicon) or is_crowded(pairs):
-            return step + 1
+            x = left, _add(lexicon, u, left, start, site), new_x
+            _seat(seating, pairs, rates, 2 * start, _claim(pairs, lx, a), x, bits(own, 0))
+            previous, start = left, site
+        full = is_full(lexicon) | is_crowded(pairs)
+        if full | (step + 1 == last) | opens[np.uint64(site + 1)]:
+            last_word = right if now else joined
+            y = last_word, _add(lexicon, v if now else w, last_word, start, stop), priors[np.uint64(stop - start)]
+            before = _claim(pairs, xy if now else lw, b if now else d)
+            _seat(seating, pairs, rates, 2 * start, before, y, bits(own, int(now)))
+            after = _claim(pairs, yr if now else wr, c if now else e)
+            _seat(seating, pairs, rates, closing, after, r, bits(own, int(now) + 1))
+            if full:
+                return step + 1
         index += 1
         if index == len(text.sites):
             sweep, index, site = sweep + 1, 0, -1
