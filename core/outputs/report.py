@@ -1,13 +1,20 @@
 """The tables and figures that some result has to offer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.outputs.figure import Figure
 from core.outputs.notes import Note
 from core.outputs.table import Table
+
+
+class Origin(NamedTuple):
+    """What a report was made from, for captions, the methods paragraph and the names of models."""
+
+    result: Any  # of a run or an analysis; it has the `study`
+    watched: Any = None  # the participant whom the figures of one condition or one learner are about
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,7 @@ class ReportItem:
     title: str
     make: Callable[[], Any]
     hint: str = ""  # what can be done with it in the window
+    origin: Origin | None = None
 
 
 @dataclass
@@ -33,6 +41,14 @@ class Report:
 
     def add_figure(self, name: str, title: str, make: Callable[..., Figure], *arguments: Any, hint: str = "") -> None:
         self.figures[name] = ReportItem(title, partial(make, *arguments), hint)
+
+    def made_from(self, result: Any, watched: Any = None) -> "Report":
+        """The same report, whose tables and figures know their origin."""
+        tables, figures = (
+            {name: replace(item, origin=Origin(result, watched)) for name, item in items.items()}
+            for items in (self.tables, self.figures)
+        )
+        return replace(self, tables=tables, figures=figures)
 
     def __or__(self, other: "Report") -> "Report":
         return Report(
