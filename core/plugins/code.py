@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -141,13 +142,18 @@ class ClassCode(Code):
     """A class that was defined in a notebook or a script, pickled with whatever it refers to."""
 
     pickled: bytes = field(compare=False, repr=False)
-    files: frozenset[str] = field(compare=False, repr=False)  # that its functions come from
+    files: frozenset[str] = field(repr=False)  # that its functions come from
 
     def load(self) -> list[type[Model]]:
         return [pickle.loads(self.pickled)]
 
     def owns(self, filename: str) -> bool:
         return filename in self.files
+
+
+def with_cache(function: Any, parameters: dict[str, Any]) -> Any:
+    """Unpickles a function that was decorated with `functools.lru_cache`."""
+    return lru_cache(**parameters)(function)
 
 
 def _read(path: Path) -> bytes:

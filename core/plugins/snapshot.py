@@ -1,6 +1,8 @@
 """Takes the code of a class that lives in this process: in a notebook, a script, or a module that they import."""
 
 import hashlib
+import io
+import marshal
 import site
 import sys
 import sysconfig
@@ -14,10 +16,11 @@ from typing import Any
 import cloudpickle
 
 from core.errors import InputError
-from core.plugins.code import OURS, ClassCode, FileCode
+from core.plugins.code import OURS, ClassCode, FileCode, with_cache
 from core.plugins.contract import Model
 
 INCIDENTAL = {"__dict__", "__weakref__", "__module__", "__firstlineno__", "__slotnames__", "_abc_impl"}
+CACHED: Any = type(cache(len))
 _by_value_lock = threading.Lock()  # cloudpickle's list of modules is global
 
 
@@ -30,14 +33,25 @@ def snapshot(cls: type[Model]) -> ClassCode:
             for name in walk.modules - {"__main__"} - cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-            pickled = cloudpickle.dumps(cls)
+            _Pickler(pickled := io.BytesIO()).dump(cls)
     except Exception as error:  # pickling can raise anything
         cause = f"it refers to something that cannot be sent to another process ({error}); make that in start"
         raise InputError(f"{cls.__name__}: {cause}") from None
     key, file = walk.hash.hexdigest()[:16], Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
     source = FileCode.read(file) if str(file) in walk.files and file.is_file() else None
     origin, fingerprint = (source.origin, source.fingerprint) if source else (f"{cls.name}.py", key)
-    return ClassCode(origin, fingerprint, key + fingerprint, pickled, frozenset(walk.files))
+    return ClassCode(origin, fingerprint, key + fingerprint, pickled.getvalue(), frozenset(walk.files))
+
+
+class _Pickler(cloudpickle.Pickler):
+    """cloudpickle's own leaves out the name of a function's file, and sends a cached function by its name alone."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, CACHED) and _is_own(value.__module__):
+            return with_cache, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
 
 
 @cache

@@ -1,19 +1,32 @@
 """The study's models, and the settings of the watched one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 from typing import Any
 
-from PySide6.QtWidgets import QInputDialog, QMenu
+from PySide6.QtWidgets import QInputDialog, QLabel, QMenu
 
-from core.models import FAMILIES
-from core.models.base import Model
+from core.models import MODELS
+from core.models.base import RESPONSE_RULE, Model
+from core.plugins.entry import PluginModel
+from core.plugins.loading import installed
 from rrgui.panels.base import EditorPanel
-from rrgui.panels.form import Forms
+from rrgui.panels.form import Form, Forms
+from rrgui.panels.plugins import PluginBox
 from rrgui.state.session import Session
 from rrgui.widgets.controls import Dropdown, button, literal, tip
 from rrgui.widgets.layout import box, holding, row
+
+GROUPS = {
+    "Memory and chunks": ("rr", "parser"),
+    "Transition statistics": ("transitions", "mi_clustering"),
+    "Neural networks": ("tracx", "srn", "hebbian"),
+    "Bayesian lexicons": ("blm", "blm_forgetting"),
+    "Corpus segmenters": ("wordseg_tp", "dibs", "puddle", "dpseg"),
+    "Grammar learners": ("chunker", "cbl", "udop"),
+}
+Act = Callable[[Model], None]
 
 
 class ModelPanel(EditorPanel):
@@ -23,12 +36,12 @@ class ModelPanel(EditorPanel):
         self.models = Dropdown("Model", lambda label: session.watch(model=label))
         menu = QMenu(self)
         self.change_menu, self.add_menu = menu.addMenu("Change to"), menu.addMenu("Add")
-        for family in FAMILIES:
-            for submenu, act in ((self.change_menu, self.change), (self.add_menu, self.add)):
-                for label, settings in (family.variants or {"": {}}).items():
-                    name = f"{family.title}: {label}" if label else family.title
-                    entry = {"label": label} | settings
-                    submenu.addAction(literal(name), partial(self._with_new, act, family, entry))
+        self.own = PluginBox(session, lambda family: self.add(family.parse({})))
+        self._fill(self.change_menu, self.change)
+        self._fill(self.add_menu, self.add)
+        menu.addAction("Add model from file…", self.own.add_from_file)
+        menu.addAction("New model from template…", lambda: session.attempt(self.own.add_from_template))
+        menu.addSeparator()
         menu.addAction("Duplicate", lambda: session.attempt(lambda: self.add(self.model)))
         menu.addAction("Rename…", self._ask_name)
         self.remove_action = menu.addAction("Remove", self.remove)
@@ -38,13 +51,37 @@ class ModelPanel(EditorPanel):
             "Reset to published", "Goes back to the published values.", lambda: self._put(self.model.published())
         )
         self.buttons = holding(row(manage, self.reset))
-        self.hold(box(self.models, self.forms, None, spacing=4))
+        self.hold(box(self.models, self.own, self.forms, None, spacing=4))
+        self._headings: dict[Form, QLabel] = {}
+
+    def _fill(self, menu: QMenu, act: Act) -> None:
+        others = [name for name in MODELS if not any(name in names for names in GROUPS.values())]
+        for heading, names in (GROUPS | {"Others": tuple(others)}).items():
+            if families := [MODELS[name] for name in names if name in MODELS]:
+                self._offer(menu.addMenu(heading), families, act)
+        menu.aboutToShow.connect(partial(self._offer_plugins, menu.addMenu("Plug-ins"), act))
+
+    def _offer(self, menu: QMenu, families: Iterable[type[Model]], act: Act) -> None:
+        for family in families:
+            for label, settings in (family.variants or {"": {}}).items():
+                name = f"{family.title}: {label}" if label else family.title
+                menu.addAction(literal(name), partial(self._with_new, act, family, {"label": label} | settings))
+
+    def _offer_plugins(self, menu: QMenu, act: Act) -> None:
+        """Those that are loaded, and those of installed packages, which are loaded when they are chosen."""
+        plugins = self.own.plugins
+        loaded = {m.name: type(m) for m in self.session.study.models if isinstance(m, PluginModel)} | plugins.loaded
+        menu.clear()
+        self._offer(menu, loaded.values(), act)
+        for name in sorted(installed().keys() - loaded.keys()):
+            menu.addAction(literal(name), partial(plugins.load_installed, name, lambda family: act(family.parse({}))))
+        menu.menuAction().setVisible(not menu.isEmpty())
 
     @property
     def model(self) -> Model:
         return self.session.watched.model
 
-    def _with_new(self, act: Callable[[Model], None], family: type[Model], entry: dict[str, Any]) -> None:
+    def _with_new(self, act: Act, family: type[Model], entry: dict[str, Any]) -> None:
         self.session.attempt(lambda: act(family.parse(entry)))
 
     def _put(self, model: Model, gesture: object = None) -> None:
@@ -82,8 +119,26 @@ class ModelPanel(EditorPanel):
 
     def catch_up(self) -> None:
         model, models, preview = self.model, self.session.study.models, self.session.preview
-        self.models.offer({m.id: m.title if m.label in m.title else f"{m.label} – {m.title}" for m in models}, model.id)
+        self.models.offer({m.id: _listed(m) for m in models}, model.id)
         self.models.setToolTip(tip(f"{model.summary} {model.citation}"))
         self.remove_action.setEnabled(len(models) > 1)
         self.reset.setEnabled(model != model.published())
+        self.reset.setText("Reset to defaults" if isinstance(model, PluginModel) else "Reset to published")
+        self.own.catch_up()
+        self.forms.setVisible(not model.unavailable)
         self.forms.show_values(model, model.ineffective(preview.material) if preview else None)
+        self._head(self.forms.current, "scores" in model.offers)
+
+    def _head(self, form: Form, tested: bool) -> None:
+        """Sets the settings that every model has apart from those of its learning."""
+        if form not in self._headings:
+            self._headings[form] = heading = QLabel("<b>In the test</b>")
+            heading.setContentsMargins(0, 8, 0, 0)
+            position: Any = form.rows.getWidgetPosition(form.editors[RESPONSE_RULE[0]])
+            form.rows.insertRow(position[0], heading)
+        form.rows.setRowVisible(self._headings[form], tested)
+
+
+def _listed(model: Model) -> str:
+    label = model.id if model.unavailable else model.label
+    return model.title if label in model.title else f"{label} – {model.title}"

@@ -52,9 +52,8 @@ def main():
         each, more = median(alone for alone, _ in pairs) / PARTICIPANTS, median(b / a for a, b in pairs) - 1
         print(f"R&R in plain Python, {1000 * each:.2f} ms a participant; as a plug-in, with {name}: {more:+.0%}")
     code = "import time; began = time.process_time(); import rrgui; print(time.process_time() - began)"
-    print(
-        f"import rrgui: {1000 * median(float(subprocess.check_output([sys.executable, '-c', code])) for _ in range(7)):.1f} ms"
-    )
+    seconds = median(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(7))
+    print(f"import rrgui: {1000 * seconds:.1f} ms")
 
 
 if __name__ == "__main__":

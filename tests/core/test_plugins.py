@@ -145,6 +145,13 @@ def test_the_check_finds(source, message):
         rrgui.check_model(defined(source))
 
 
+def test_a_notebooks_class_takes_its_helpers_along_and_its_errors_give_their_line():
+    helper = "import functools\n@functools.cache\ndef fib(n): return fib(n - 1) + fib(n - 2) if n > 1 else n\n"
+    assert participants(defined(ROTE.replace(") + 1", ") + fib(3) - 1") + helper)).equals(participants(defined(ROTE)))
+    with pytest.raises(rrgui.InputError, match="Its cell, line 9, in score: ZeroDivisionError"):
+        participants(defined(ROTE.replace("self.prior +", "1 / 0 +")))
+
+
 def test_settings_are_checked_and_inherited():
     Rote = defined(ROTE + "class Keen(Rote):\n    prior = 4\n    rule = rrgui.setting('a', choices=['a', 'b'])")
     assert repr(Rote(rule="b").replace(lapse=0.1)) == "Keen(prior=4.0, rule='b')"
