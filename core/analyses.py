@@ -28,8 +28,11 @@ class Analysis(NamedTuple):
     # It is given the study, the work, the folder of `journals`, whether only to `recall` them, and `latest`, which
     # returns the newest results of the study's own run, if there are any, so that nobody learns twice.
     run: Callable[..., Any]
-    report: Callable[[Any], Report]
+    make_report: Callable[[Any], Report]
     key: Callable[[Study], Hashable]  # equal for studies that would find the same; refuses a plan that cannot be run
+
+    def report(self, result: Any) -> Report:
+        return self.make_report(result).made_from(result)
 
 
 def _fit_key(study: Study) -> Hashable:

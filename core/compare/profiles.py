@@ -38,6 +38,7 @@ class _Walk:
     inside: np.ndarray  # the furthest point that is kept
     step: float = 0.04
     refused: bool = False
+    near_miss: np.ndarray | None = None  # the best point at the goal, if it was refused and gets a second round
 
     def is_done(self, start: np.ndarray) -> bool:
         """At the end of the scale, or once the end of the interval is known to a twentieth of its length."""
@@ -51,7 +52,7 @@ class _Walk:
 
 def effort(learning: int) -> tuple[int, int]:
     """The steps of each walk and the tries at each step, for this many learning settings."""
-    return (12, 1) if learning < 2 else (8, learning - 1)
+    return (12, 1) if learning < 2 else (10, 3)
 
 
 def profiles(
@@ -67,15 +68,19 @@ def profiles(
     curves: list[dict[float, float]] = [{float(share): best.total} for share in best.shares]
     for _ in range(steps):
         going, ridge = [walk for walk in walks if not walk.is_done(best.shares)], _ridge(best, pool)
-        asked = [(_proposal(walk, ridge, random, at), walk.setting) for walk in going for at in range(tries)]
+        asked = [(point, walk.setting) for walk in going for point in _proposals(walk, ridge, random)[:tries]]
         pool += (found := evaluate(asked))
         for at, walk in enumerate(going):
             point = max(found[at * tries : (at + 1) * tries], key=lambda point: point.total)
             curves[walk.setting][walk.goal] = max(point.total, curves[walk.setting].get(walk.goal, -np.inf))
-            if best.total - point.total <= DROP + ALLOWANCE * point.error:
-                walk.inside, walk.step = point.shares, walk.step * (3 if not walk.refused else 0.5 if tries == 1 else 1)
+            excess = (best.total - point.total) / (DROP + ALLOWANCE * point.error)
+            if excess <= 1:
+                walk.step *= 2.5 if not walk.refused else 0.5 if tries == 1 else 1.5
+                walk.inside, walk.near_miss = point.shares, None
+            elif tries > 1 and excess < 3 and walk.near_miss is None:
+                walk.near_miss = point.shares
             else:
-                walk.step, walk.refused = abs(walk.goal - walk.inside[walk.setting]) / 2, True
+                walk.step, walk.refused, walk.near_miss = abs(walk.goal - walk.inside[walk.setting]) / 2, True, None
     ends = np.reshape([walk.goal for walk in walks], (size, 2)).tolist()  # between the last kept and the last refused
     return [Profile(*both, *map(list, zip(*sorted(curve.items())))) for both, curve in zip(ends, curves)]
 
@@ -87,10 +92,13 @@ def _ridge(best: Point, pool: list[Point]) -> np.ndarray:
     return np.cov([point.shares for point in good * 2], rowvar=False) + 1e-4 * np.eye(size)
 
 
-def _proposal(walk: _Walk, ridge: np.ndarray, random: np.random.Generator, attempt: int) -> np.ndarray:
-    """The first try follows the ridge; later ones scatter about it."""
-    at = walk.setting
-    move = random.multivariate_normal(np.zeros(len(ridge)), ridge / 4) * (attempt > 0)
-    point = walk.inside + move + ridge[at] / ridge[at, at] * (walk.goal - walk.inside[at] - move[at])
-    point[at] = walk.goal
-    return point.clip(0, 1)
+def _proposals(walk: _Walk, ridge: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    """Points at the walk's goal: one where the ridge should be, and one on either side, to get back onto it."""
+    at, slope = walk.setting, ridge[walk.setting] / ridge[walk.setting, walk.setting]
+    aside = random.multivariate_normal(np.zeros(len(ridge)), ridge)
+    aside -= slope * aside[at]
+    # A step of typical length, measured against the ridge's width, whichever way it points.
+    aside *= 0.7 / np.sqrt(aside @ np.linalg.solve(ridge, aside) / max(len(ridge) - 3, 1))
+    middle = walk.inside + slope * (walk.goal - walk.inside[at]) if walk.near_miss is None else walk.near_miss
+    sides = (0, 1, -1) if walk.near_miss is None else (0.5, 1.5, -1)
+    return [np.where(np.arange(len(ridge)) == at, walk.goal, middle + side * aside).clip(0, 1) for side in sides]

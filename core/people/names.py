@@ -35,7 +35,10 @@ def usual(key: str, names: Iterable[str]) -> list[str]:
 
 
 def by_ending(key: str, names: Iterable[str]) -> list[str]:
-    return [name for name in names if key in ENDINGS and re.search(rf".[._]({ENDINGS[key]})$", name, re.IGNORECASE)]
+    """PsychoPy writes key_resp.corr again under its loop's name, as trials.key_resp.corr; that copy is left out."""
+    found = [name for name in names if key in ENDINGS and re.search(rf".[._]({ENDINGS[key]})$", name, re.IGNORECASE)]
+    known = set(found)
+    return [name for name in found if name.partition(".")[2] not in known]
 
 
 def response_beside(score: str, names: Iterable[str]) -> list[str]:
