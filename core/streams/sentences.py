@@ -1,7 +1,8 @@
 """Streams whose sentences come from a grammar."""
 
 from abc import abstractmethod
-from typing import ClassVar, Self
+from functools import partial
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -10,26 +11,45 @@ from core.errors import InputError, error_context
 from core.inputs.attachment import Attachment
 from core.outputs.notes import Note
 from core.settings import setting
+from core.streams.annotation import AnnotatedMaterial, Brackets, TrueTrees, is_noun_phrase
 from core.streams.encoding import encoding_notes, encoding_setting
 from core.streams.grammar import Grammar
 from core.streams.material import Generated, Material
 from core.streams.notation import read_grammar
 from core.streams.productions import is_grammar
 from core.streams.stream import check_length
+from core.streams.withholding import without_pairs, without_sentences
 
 GRAMMAR_FILES = (".pcfg", ".cfg", ".gr")
 
 
 class Sentences(Generated):
+    """A sample of a grammar's sentences, some of which may be withheld."""
+
     sentences: int = setting(
         600,
         "Sample size",
-        "Sentences that a segmentation model hears.",
+        "Sentences that a model hears, unless it draws its own.",
         1,
         5_000_000,
         slider=(10, 10_000),
         log=True,
     )
+    withhold: Literal["nothing", "sentences", "pairs"] = setting(
+        "nothing",
+        "Withhold",
+        "What no learner hears, so that it can be tested on novel sentences.",
+        names=("Nothing", "Whole sentences", "Pairs of words"),
+    )
+    withheld_share: float = setting(0.2, "Share withheld", "Of the different sentences, or of the pairs.", 0.01, 0.9)
+    combination: str = setting(
+        "", "Pairs of", "Two symbols or words, such as N V. Empty takes the classes of a sentence's first two words."
+    )
+
+    def unused(self) -> dict[str, str]:
+        if self.withhold == "nothing":
+            return dict.fromkeys(["withheld_share", "combination"], "nothing is withheld")
+        return {} if self.withhold == "pairs" else {"combination": "whole sentences are withheld"}
 
     @abstractmethod
     def notation(self) -> str:
@@ -44,7 +64,23 @@ class Sentences(Generated):
     def make(self, key: np.uint64) -> Material:
         grammar, notes = self._read()
         check_length(int(self.sentences * grammar.mean_length))
-        return Material(grammar.sample(key, self.sentences), grammar=grammar, notes=notes)
+        classes, novel, more = grammar.classes, None, list[Note]()
+        if self.withhold == "pairs":
+            grammar, novel, *more = without_pairs(grammar, key, self.withheld_share, self.combination)
+        elif self.withhold == "sentences":
+            grammar, novel, *more = without_sentences(grammar, key, self.withheld_share)
+        stream, trees = grammar.sample(key, self.sentences), partial(_derived, grammar, key, self.sentences)
+        return AnnotatedMaterial(
+            stream, grammar=grammar, notes=(*notes, *more), trees=trees, classes=classes, novel=novel
+        )
+
+
+def _derived(grammar: Grammar, key: np.uint64, count: int) -> TrueTrees:
+    """The trees by which the sentences were really made, so that an ambiguous one too has its own."""
+    starts, stops, symbols = grammar.derivations(key, count).T
+    nominal = [symbol for symbol, name in enumerate(grammar.names) if is_noun_phrase(name)]
+    phrases, heard = Brackets(starts, stops), stops > starts
+    return TrueTrees(phrases.take(heard), phrases.take(heard & np.isin(symbols, nominal)))
 
 
 class Clauses(Sentences):
@@ -60,7 +96,7 @@ class Clauses(Sentences):
     )
 
     def unused(self) -> dict[str, str]:
-        return {} if self.max_clauses else {"clause_probability": "no clause may follow"}
+        return super().unused() | ({} if self.max_clauses else {"clause_probability": "no clause may follow"})
 
     def notation(self) -> str:
         p, most = self.clause_probability, self.max_clauses
@@ -87,7 +123,7 @@ class Rules(Sentences):
         return self
 
     def unused(self) -> dict[str, str]:
-        return {} if self.grammar else {"encoding": "the rules are not in a file"}
+        return super().unused() | ({} if self.grammar else {"encoding": "the rules are not in a file"})
 
     def notation(self) -> str:
         return self.grammar.text(self.encoding) if self.grammar else self.rules or ""
