@@ -1,6 +1,6 @@
 """Trees as a linguist reads them: bracketed, branching, sharing chunks, laid out on a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 Tree: TypeAlias = "int | tuple[Tree, Tree]"
@@ -21,6 +21,11 @@ def leaves(tree: Tree) -> tuple[int, ...]:
 
 def bracketed(tree: Tree, label: Callable[[int], str]) -> str:
     return f"[{bracketed(tree[0], label)} {bracketed(tree[1], label)}]" if isinstance(tree, tuple) else label(tree)
+
+
+def category_label(word: str) -> str:
+    """What a category of several words is called, after the word that gave it its name."""
+    return f"{{{word}}}"
 
 
 def spine(tree: Tree) -> list[Tree]:
@@ -52,6 +57,42 @@ def layout(tree: Tree, across: Callable[[int], float]) -> dict[Tree, tuple[float
     places = layout(tree[0], across) | layout(tree[1], across)
     ends = leaves(tree)
     return places | {tree: ((across(ends[0]) + across(ends[-1])) / 2, len(ends) - 1)}
+
+
+def spans(tree: Tree) -> list[tuple[int, int]]:
+    """The start and stop of each chunk, counted from the tree's first word."""
+    return [(ends[0], ends[-1] + 1) for ends in map(leaves, chunks(numbered(tree)))]
+
+
+def parenthesised(words: Sequence[str], phrases: Iterable[tuple[int, int]]) -> str:
+    """As in ((the spoon) (fell down)). The whole sentence is always a phrase, and a single word never."""
+    texts = list(words)
+    for start, stop in {*phrases, (0, len(words))}:
+        if stop - start > 1:
+            texts[start], texts[stop - 1] = f"({texts[start]}", f"{texts[stop - 1]})"
+    return " ".join(texts)
+
+
+def barred(words: Sequence[str], phrases: Iterable[tuple[int, int]]) -> str:
+    """Flat chunks, as in look at | the ball."""
+    return " | ".join(" ".join(words[start:stop]) for start, stop in sorted(phrases))
+
+
+def branches(
+    middles: Sequence[float], phrases: Iterable[tuple[int, int]], rooted: bool = True
+) -> list[tuple[float, float, float, float]]:
+    """The lines of a tree with any number of branches at a node, as x and height of a child and then of its parent.
+
+    The words lie at height 0, at their `middles`. A node is as high as its phrase is long, so that no lines cross.
+    """
+    tops = {at: (x, 0.0) for at, x in enumerate(middles)}  # the nodes without a parent yet, by their first word
+    lines = []
+    for start, stop in sorted({*phrases, *[(0, len(middles))] * rooted}, key=lambda span: span[1] - span[0]):
+        if stop - start > 1:
+            node = ((middles[start] + middles[stop - 1]) / 2, stop - start - 1.0)
+            lines += [(*tops.pop(at), *node) for at in range(start, stop) if at in tops]
+            tops[start] = node
+    return lines
 
 
 def numbered(tree: Tree, first: int = 0) -> Tree:

@@ -9,19 +9,20 @@ import numpy as np
 from core.models.cohort import Cohort
 from core.models.learner import Attempts, blocks_of
 from core.models.trees import SHAPES, Parse, Tree, chunks, leaves, shape
-from core.tasks.base import Measure, Observations, Record, Task
+from core.tasks.base import SHARE, Measure, Observations, Record, Task
 from core.tasks.forced_choice import ACCURACY
 
 CRITERION, SMOOTHING = 0.8, 21  # a learning curve, averaged over this many trials, must reach this accuracy
 TRIALS_TO_CRITERION = Measure("trials_to_criterion", "Trials to criterion", headline="Trials to criterion", better=-1)
+SENTENCES_FOUND = Measure("sentences_found", "Share of trials that found a sentence", SHARE, better=1)
 
 
 class SentenceFinding(Task):
-    """Its accuracy is that of the last tenth of the trials."""
+    """The share found is that of the last tenth of the trials. Where there is no test, it is also the accuracy."""
 
     name = "sentence_finding"
     needs = "attempts"
-    measures = (ACCURACY, TRIALS_TO_CRITERION)
+    measures = (ACCURACY, TRIALS_TO_CRITERION, SENTENCES_FOUND)
 
     def record(self, cohort: Cohort) -> Record:
         learners = [learner for learners in cohort.learners for learner in learners]
@@ -39,7 +40,8 @@ class SentenceFinding(Task):
 
     def evaluate(self, observed: Observations) -> dict[str, Any]:
         reached = _trials_to_criterion(observed.totals["curve"], len(observed.keys))
-        return {ACCURACY.name: observed.each["sentences_found"], TRIALS_TO_CRITERION.name: reached}
+        found = observed.each[SENTENCES_FOUND.name]
+        return {ACCURACY.name: found, TRIALS_TO_CRITERION.name: reached, SENTENCES_FOUND.name: found}
 
 
 def _by_length(attempts: Attempts) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from core.models.base import Model
-from core.models.chunker.kernel import LearningRule
 from core.models.chunker.run import Run
+from core.models.chunker.state import LearningRule
 from core.models.chunker.trace import TreeTrace
 from core.models.trace import Probe, Trace
 from core.settings import setting
@@ -27,10 +27,12 @@ class Chunker(Model):
         "Jon-And & Michaud. Minimal prerequisits for processing language structure: "
         "a model based on chunking and sequence memory."
     )
-    offers: ClassVar[frozenset[str]] = frozenset({"attempts", "parses", "memory_size"})
+    offers: ClassVar[frozenset[str]] = frozenset(
+        {"attempts", "parses", "memory_size", "accepts", "brackets", "categories"}
+    )
     variants: ClassVar[dict[str, dict]] = {"flexible": {}, "right": {"chunking": "right"}}
     ignores: ClassVar[dict[str, str]] = dict.fromkeys(
-        ["sentences"], "No effect: each chunking learner draws its own sentences, as many as it needs."
+        ["sentences"], "Each chunking learner draws its own sentences; these are only parsed afterwards."
     )
     protocol: ClassVar[tuple[str, ...]] = ("trials",)
 
@@ -43,6 +45,13 @@ class Chunker(Model):
         "Support",
         "Whether what was learned about sub-chunks helps to decide about the whole.",
         names=("Only if flexible", "On", "Off"),
+    )
+    categories: Literal["none", "substitution", "majority"] = setting(
+        "none",
+        "Categories",
+        "Our rule, not the paper's. Two sentences that differ in one place merge the categories there, and the learner "
+        "then perceives categories for words. By majority, over half the words of each must have been heard there.",
+        names=("None", "By substitution (our rule)", "By majority (our rule)"),
     )
     alpha: float = setting(0.2, "Learning rate", "How far a value moves towards the reinforcement.", 0, 1, symbol="α")
     beta: float = setting(1.0, "Decisiveness", "Higher values explore less.", 0, 1000, symbol="β", slider=(0, 5))
@@ -78,6 +87,10 @@ class Chunker(Model):
             skip=self.resume == "next_sentence",
         )
 
+    @property
+    def forms_categories(self) -> bool:
+        return self.categories != "none"
+
     def ineffective(self, material: Material) -> dict[str, str]:
         return {} if self.rule.support else {"update": "No effect: without support there is only one value to update."}
 
@@ -93,7 +106,7 @@ class Chunker(Model):
         return 5e-4 + 4e-7 * self.trials
 
     def learn(self, material: Material, key: np.uint64) -> Run:
-        return Run(self.rule, material, key, self.trials)
+        return Run(self.rule, material, key, self.trials, self.categories)
 
     def trace(self, material: Material, key: np.uint64, probe: Probe | None = None) -> Trace:
-        return TreeTrace(Run(self.rule, material, key, self.trials, logged=True))
+        return TreeTrace(Run(self.rule, material, key, self.trials, self.categories, logged=True))

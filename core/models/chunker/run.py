@@ -5,22 +5,16 @@ import numpy as np
 from core.errors import InputError
 from core.jit import derive_seed, hash_table
 from core.models.chunker import kernel
-from core.models.chunker.kernel import (
-    CELLS,
-    CHANGES,
-    DECISIONS,
-    KEYS,
-    NODES,
-    POSITION,
-    ROWS,
-    TRIAL,
-    ChunkerState,
-    LearningRule,
-)
+from core.models.chunker.categories import Categories
+from core.models.chunker.kernel import CELLS, CHANGES, DECISIONS, KEYS, NODES, POSITION, ROWS, SENTENCE, TRIAL
+from core.models.chunker.reading import Reader
+from core.models.chunker.state import ChunkerState, LearningRule
+from core.models.growing import rehashed
 from core.models.learner import Attempts, Learner
 from core.models.trees import Parse, Tree
+from core.streams.annotation import Brackets
 from core.streams.material import Material
-from core.streams.stream import Stream
+from core.streams.stream import Segments, Stream
 from core.work import checkpoint
 
 MAX_CELLS = 16_000_000  # of any one table
@@ -32,7 +26,7 @@ class Run(Learner):
     """A chunking learner that has done its trials."""
 
     def __init__(
-        self, rule: LearningRule, material: Material, key: np.uint64, trials: int, logged: bool = False
+        self, rule: LearningRule, material: Material, key: np.uint64, trials: int, categories: str, logged: bool = False
     ) -> None:
         self.rule, self.material, self.key = rule, material, key
         self.stream = Stream(np.empty(0, np.int32), np.empty(0, np.int64), None, material.stream.labels)
@@ -54,10 +48,42 @@ class Run(Learner):
         )
         self.tables.nodes[:words] = (-1, -1, 0)
         self.tables.counters[NODES] = words
+        self.classes = None if categories == "none" else Categories(words, categories == "majority")
         self._trees: dict[int, Tree] = {}
         self._until(trials, frozen=False)
         self.rows = int(self.tables.counters[ROWS])
         self.correct = self.tables.trials[:trials, 0]
+        self.sentences_read = int(self.tables.counters[SENTENCE])
+        if self.classes:
+            self.rows = int((self.classes.lifetimes(self.tables, self.row_keys()[1]) > trials).sum())
+
+    def row_keys(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first cell of each row, and its key: one more than its tree in the upper half, its word in the lower."""
+        places = np.flatnonzero(self.tables.keys >= kernel.ROW)
+        return self.tables.found[places], (self.tables.keys[places] ^ kernel.ROW).astype(np.int64)
+
+    def categories(self) -> np.ndarray:
+        """The name of each word's category: the unit of one of its words."""
+        return self.classes.state.names if self.classes else np.arange(len(self.stream.labels), dtype=np.int32)
+
+    def reader(self, names: np.ndarray | None = None) -> Reader:
+        """The learner frozen, with its own categories or with earlier ones."""
+        openers = self.material.derived("openers", (), lambda: Reader.openers_of(self.material.stream))
+        return Reader(self.tables, self.rule, self.key, self.categories() if names is None else names, openers)
+
+    def scores(self) -> np.ndarray:
+        """The chance that it cuts out each test item whole, as a sentence."""
+        return self.reader().read(self.material.items).chance
+
+    def accepts(self, sentences: Segments) -> np.ndarray:
+        return self.reader().read(sentences).accepted
+
+    def heard(self) -> Segments:
+        bounds = self.stream.bounds[: max(self.sentences_read, 1) + 1]
+        return Segments(self.stream.units, bounds[:-1], np.diff(bounds))
+
+    def brackets(self) -> tuple[Brackets, np.ndarray]:
+        return self.reader().brackets(self.material.stream)
 
     def memory_size(self) -> int:
         return self.rows
@@ -74,7 +100,10 @@ class Run(Learner):
                 self._hear_more()
             self._make_room()
             until = min(trial, int(counters[TRIAL]) + 20_000)
-            kernel.learn(self.tables, self.rule, self.stream.units, self.stream.bounds, self.key, until, frozen)
+            c = self.classes.state if self.classes else None
+            kernel.learn(self.tables, c, self.rule, self.stream.units, self.stream.bounds, self.key, until, frozen)
+            if self.classes:
+                self.classes.make_room(self.stream.units, int(counters[TRIAL]))
 
     def _hear_more(self) -> None:
         """Fresh sentences of a grammar; any other stream is heard again from its start."""
@@ -112,9 +141,7 @@ class Run(Learner):
                 )
                 larger[name][: len(old)] = old
         if 2 * (used[KEYS] + room) > len(t.keys):
-            size = len(t.keys) * (4 if len(t.keys) < 1 << 19 else 2)
-            larger |= {"keys": np.zeros(size, np.uint64), "found": np.empty(size, np.int32)}
-            kernel.rehash(t.keys, t.found, larger["keys"], larger["found"])
+            larger["keys"], larger["found"] = rehashed(t.keys, t.found)
         self.tables = t._replace(**larger)
 
     def tree(self, number: int) -> Tree:
