@@ -33,7 +33,9 @@ def run(options: Namespace) -> None:
     offered = [name for path in options.plugin for name in load_plugin(path)]
     study, source = _study(options), locate(options.study)
     if offered and not any(model.name in offered for model in study.models):
-        raise InputError(f'--plugin: no model of the study is from there; add [[models]] with name = "{offered[0]}"')
+        print(
+            f'--plugin: the study has no model from there; add [[models]] with name = "{offered[0]}"', file=sys.stderr
+        )
     check_free(with_plugins(study)[0], options.out)
     how: Options = {"jobs": options.jobs, "scheduler": options.scheduler, "journals": options.out}
     with error_context(source.name):
