@@ -22,7 +22,6 @@ from core.outputs.report import Report, ReportItem
 from core.report import report
 from core.running.run import run
 from core.saving import numbered, write_errors
-from core.study.experiment import Condition
 from core.work import Work
 from rrgui.state.session import Session
 from rrgui.widgets.dialogs import agrees, ask_folder, ask_where, finish_typing
@@ -126,13 +125,13 @@ class Exports:
             lambda folder, _: export_stimuli(watched.condition, watched.number, folder, sound),
         )
 
-    def sample(self, people: int, only: Condition | None) -> None:
+    def sample(self, people: int) -> None:
         """The stimuli of this many people. Their page shows the notes."""
         self.session.reread()
         study = self.session.study
 
         def write(folder: Path, _: Work) -> list[Note]:
-            export_sample(study, people, folder, only)
+            export_sample(study, people, folder)
             return []
 
         self._into_new_folder("Export the stimuli into a new folder inside", f"stimuli-for-{people}", write)
