@@ -29,7 +29,7 @@ def stream_lines(stream: Stream) -> Iterator[str]:
 
 def stream_rows(stream: Stream) -> Iterator[Table]:
     """A row for each unit, in blocks."""
-    labels, lists = _as_cells(stream.labels), column([_as_list([label]) for label in stream.labels])
+    labels, lists = as_cells(stream.labels), column([_as_list([label]) for label in stream.labels])
     for first in range(0, len(stream), BLOCK):
         at = np.arange(first, min(first + BLOCK, len(stream)))
         rows = {"position": at + 1, "unit": labels[stream.units[at]], "pause_after": stream.opens[at + 1].astype(int)}
@@ -70,7 +70,7 @@ def trial_rows(
     assert material.test
     pairs, items = material.test.pairs[order], material.items.tuples()
     # The padding, -1, picks the empty cell at the end.
-    names = (column if exact else _as_cells)([*material.spell(items), ""])
+    names = (column if exact else as_cells)([*material.spell(items), ""])
     units = ([material.labels[unit] for unit in item] for item in (*items, ()))
     lists = np.fromiter(units if exact else map(_as_list, units), object)
     places = [ORDINALS[at] if at < len(ORDINALS) else f"item_{at + 1}" for at in range(pairs.shape[1])]
@@ -114,7 +114,7 @@ def _roles(width: int) -> list[str]:
     return ["word", "foil", *(f"foil_{number}" for number in range(2, width))]
 
 
-def _as_cells(texts: Iterable[str]) -> np.ndarray:
+def as_cells(texts: Iterable[str]) -> np.ndarray:
     """PsychoPy runs a cell in square brackets as code, so an apostrophe guards that as it does a formula."""
     return column([f"'{text}" if text.startswith("[") and text.endswith("]") else text for text in texts])
 

@@ -51,14 +51,12 @@ def _trimmed(samples: np.ndarray, rate: int) -> np.ndarray:
 
 def stretched(samples: np.ndarray, length: int, frame: int) -> np.ndarray:
     """At another length and the same pitch, by overlapping frames where their waveforms agree (WSOLA)."""
-    from scipy.signal import correlate, get_window
-
     if 0 <= len(samples) - length <= frame // 4:
         return samples[(len(samples) - length) // 2 :][:length]
     hop = max(min(frame, len(samples) // 2, length // 2) // 2, 1)
     if len(samples) < 2 * hop:
         return np.resize(samples, length)
-    window, last = get_window("hann", 2 * hop), len(samples) - 2 * hop
+    window, last = np.hanning(2 * hop + 1)[:-1], len(samples) - 2 * hop
     count = -(-length // hop)
     result, weight = np.zeros((2, (count + 1) * hop))
     start = 0
@@ -69,7 +67,7 @@ def stretched(samples: np.ndarray, length: int, frame: int) -> np.ndarray:
             low = max(min(due - hop // 2, last - hop), 0)
             near, tail = samples[low : min(low + hop, last) + hop], samples[start + hop : start + 2 * hop]
             energy = np.cumsum(np.append(0, near**2))
-            start = low + int(np.argmax(correlate(near, tail, "valid") / np.sqrt(energy[hop:] - energy[:-hop] + 1e-9)))
+            start = low + int(np.argmax(np.correlate(near, tail) / np.sqrt(energy[hop:] - energy[:-hop] + 1e-9)))
         result[step * hop :][: 2 * hop] += window * samples[start : start + 2 * hop]
         weight[step * hop :][: 2 * hop] += window
     return (result / np.maximum(weight, 1e-9))[:length]

@@ -32,7 +32,7 @@ def stimuli_report(stimuli: Stimuli, voice: Voice | None) -> Report:
 
 def _first_list(person: Person) -> Table:
     rows = stacked([list_rows(person, person.tests[0])])
-    return {name: cells for name, cells in rows.items() if not name.endswith("_list")}
+    return {name: cells for name, cells in rows.items() if not name.endswith(("_list", "item", "item_foil"))}
 
 
 def clock(seconds: float) -> str:

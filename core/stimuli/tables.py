@@ -8,7 +8,7 @@ import numpy as np
 
 from core.outputs.notes import Note
 from core.outputs.table import Table, column, stacked, table
-from core.report.stimuli import stimulus_notes, trial_rows
+from core.report.stimuli import as_cells, stimulus_notes, trial_rows
 from core.stimuli.balance import balance, which
 from core.stimuli.rebalancing import with_balanced_tests
 from core.stimuli.sample import Group, Person, TrialList, assigned, groups_of
@@ -85,10 +85,12 @@ def list_rows(person: Person, test: TrialList, sounds: Sequence[str] = (), exact
     assert test.material.test
     words = test.pairs[:, 0]
     rows = trial_rows(test.material, test.order, test.played, sounds, exact)
-    named = {"word_length": test.material.items.lengths[words]}
-    if test.material.glossary.generated:  # whose results go by "word 3", as every language spells that differently
-        named["item"] = column(test.material.test.names)[words]
-        named["item_foil"] = column([test.material.test.foil_name(trial) for trial in test.order.tolist()])
+    cells = column if exact else as_cells
+    named = {
+        "word_length": test.material.items.lengths[words],
+        "item": cells(test.material.test.names)[words],  # "word 3", if every language spells that differently
+        "item_foil": cells([test.material.test.foil_name(trial) for trial in test.order.tolist()]),
+    }
     return stacked([{"person": person.name} | where(test.condition) | rows | named])
 
 
