@@ -15,6 +15,7 @@ from core.streams.index import Index, build_index
 from core.streams.material import Material
 from core.streams.stream import Segments, Stream
 from core.wording import counted
+from core.work import checkpoint
 
 
 class Clustering(MemorySegmenter):
@@ -60,7 +61,9 @@ def _grams(model: Clustering, material: Material) -> Grams:
     starts = stream.sentence_starts + np.arange(len(stream.sentence_starts)) * model.start_mark
     index = build_index(Stream(units, starts, None, ()), model.longest, False, material.items)
     at, shorter = index.types.starts, np.maximum(index.types.lengths - 2, 0)
+    checkpoint()
     back = index.runs[index.offsets[at + (index.types.lengths > 1)] + shorter]
+    checkpoint()
     original = np.insert(np.arange(len(stream)), places, places)
     return Grams(
         index, original, np.flatnonzero(units != mark), units[at] == mark, index.runs[index.offsets[at] + shorter], back
@@ -107,18 +110,21 @@ class Clusterer(SteppedLearner):
             return self._rated[1]
         frequency, cohesion, above = np.zeros((3, len(counts)), np.int64)
         seen = {n: np.flatnonzero((types.lengths == n) & (counts > 0)) for n in range(2, self.model.longest + 1)}
+        checkpoint()
         pairs = seen[2]
         followed = np.bincount(grams.front[pairs], counts[pairs], len(counts))
         strength = counts[pairs] / (followed[grams.front[pairs]] * counts[grams.back[pairs]])
         heading = 2.0 + len(self.material.labels) - types.units[types.starts[pairs] + 1]  # above any strength
         cohesion[pairs] = _levels(np.where(grams.marked[pairs], heading, strength))
         for length, some in seen.items():
+            checkpoint()
             frequency[some] = _levels(counts[some])
             if length > 2:
                 cohesion[some] = np.minimum(cohesion[grams.front[some]], cohesion[grams.back[some]])
         accepted = np.minimum(frequency, cohesion)
         for some in reversed(seen.values()):
             for inside in (grams.front, grams.back):
+                checkpoint()
                 np.maximum.at(above, inside[some], np.maximum(accepted[some], above[some]))
         self._rated = (counts.sum(), (frequency, cohesion, np.where(above >= accepted, 0, accepted)))
         return self._rated[1]

@@ -8,6 +8,7 @@ import numpy as np
 from core.jit import bits, hash_table
 from core.models.gibbs import Sampler, SamplerNarrator
 from core.models.gibbs.kernel import (
+    LONG,
     ONE,
     OWNER,
     PAIR,
@@ -21,6 +22,7 @@ from core.models.gibbs.kernel import (
     draw_limits,
     is_crowded,
     look_up,
+    records,
     sample_bigram,
     seat_all,
 )
@@ -106,18 +108,19 @@ class BigramAnnealer(Annealer):
 
     def __init__(self, model: Dpseg, material: Material, key: np.uint64) -> None:
         super().__init__(model, material, key, WORD_END)
-        stream, lengths = material.stream, np.arange(len(self.text.priors))
-        priors = 0.5 * WORD_END / (1 - WORD_END) * ((1 - WORD_END) / len(stream.labels)) ** np.minimum(lengths, 1000)
-        self.priors = model.alpha0 * np.where(lengths, np.maximum(priors, 1e-80), 0.5)  # so that no product is 0
+        stream, lengths = material.stream, np.arange(min(len(self.text.priors), LONG + 1))
+        priors = 0.5 * WORD_END / (1 - WORD_END) * ((1 - WORD_END) / len(stream.labels)) ** lengths
+        priors = model.alpha0 * np.where(lengths, np.maximum(priors, 1e-80), 0.5)  # so that no product is 0
+        self.priors = np.pad(priors, (0, len(self.text.priors) - len(priors)), "edge")
         room = len(stream) + len(stream.sentence_starts) + 1  # at most a table for each token of a pair
         seats = np.zeros(2 * len(self.cuts), np.uint32)
-        self.seating = Seating(np.zeros(room, TABLE), np.zeros(room, OWNER), seats, np.zeros(3, np.int64))
+        self.seating = Seating(records(room, TABLE), records(room, OWNER), seats, np.zeros(3, np.int64))
         self.state += self.seating
         self._paired: tuple[WordCounts, float, PairCounts] | None = None
         at, rates = 0, self._rates(0)
         while at < len(stream):
             checkpoint()
-            counts = (self.lexicon, self.seating, self._pairs(rates.temperature))
+            counts = (self.lexicon, (self.seating, self._pairs(rates.temperature)))
             seed, last = np.uint64(bits(key, -2)), min(at + BLOCK, len(stream))
             at = seat_all(self.text, self.cuts, stream.opens, *counts, rates, seed, at, last)
 
@@ -134,15 +137,15 @@ class BigramAnnealer(Annealer):
         table = hash_table(int(2 * self.seating.totals[TABLES]) + 1000)
         same = known and known[1] == temperature
         weights = known[2].weights if known and same else ONE * np.arange(len(self.cuts) + 1) ** (1 / temperature)
-        rows, served = np.zeros(len(table) + 1, PAIR), np.zeros(len(lexicon.table) + 1, np.int32)
+        rows, served = records(len(table) + 1, PAIR), np.zeros(len(lexicon.table) + 1, np.int32)
         pairs = PairCounts(table, rows, served, weights.astype(np.int64, copy=False), np.zeros(1, np.int64))
-        count_pairs(self.seating, lexicon, pairs)
+        count_pairs(lexicon, (self.seating, pairs))
         self._paired = lexicon, temperature, pairs
         return pairs
 
     def sample(self, first: int, last: int, log: np.ndarray) -> int:
         rates, stream = self._rates(first), self.material.stream
-        state = (self.text, self.cuts, stream.opens, self.lexicon, self.seating, self._pairs(rates.temperature))
+        state = (self.text, self.cuts, stream.opens, self.lexicon, (self.seating, self._pairs(rates.temperature)))
         return self.reached(sample_bigram(*state, rates, draw_limits(rates.temperature), self.key, first, last, log))
 
     def scores(self) -> np.ndarray:

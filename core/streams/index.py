@@ -11,6 +11,7 @@ from core.work import checkpoint
 
 MAX_RUNS = 50_000_000
 MAX_TYPES = 16_000_000
+BLOCK = 500_000  # runs between looks at the cancel switch
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +32,15 @@ def build_index(stream: Stream, longest: int, span_pauses: bool, items: Segments
     runs = np.empty(offsets[-1], np.int32)
     room = 500
     while True:
-        checkpoint()
         table = hash_table(room)
         numbers, firsts = np.empty(len(table), np.int32), np.empty((2, room), np.int64)
-        types = _number(stream.units, offsets, table, numbers, runs, firsts)
-        if types >= 0:
+        types, stride = 0, BLOCK // longest + 1
+        for first in range(0, len(stream), stride):
+            checkpoint()
+            last = min(first + stride, len(stream))
+            if (types := _number(stream.units, offsets, table, numbers, runs, firsts, types, first, last)) < 0:
+                break
+        else:
             break
         if room >= MAX_TYPES:
             raise InputError(f"the stream holds more than {MAX_TYPES:,} different runs of up to {longest} units")
@@ -47,11 +52,18 @@ def build_index(stream: Stream, longest: int, span_pauses: bool, items: Segments
 
 @kernel
 def _number(
-    units: np.ndarray, offsets: np.ndarray, table: np.ndarray, numbers: np.ndarray, runs: np.ndarray, firsts: np.ndarray
+    units: np.ndarray,
+    offsets: np.ndarray,
+    table: np.ndarray,
+    numbers: np.ndarray,
+    runs: np.ndarray,
+    firsts: np.ndarray,
+    types: int,
+    first: int,
+    last: int,
 ) -> int:
-    """Returns the number of types, or -1 if `firsts` has too little room for them."""
-    types = 0
-    for start in range(len(units)):
+    """Numbers the runs from positions `first` to `last`. Returns the types so far, or -1 if `firsts` is full."""
+    for start in range(first, last):
         fingerprint = np.uint64(0)
         for extra in range(offsets[start + 1] - offsets[start]):
             fingerprint = extended(fingerprint, units[start + extra])

@@ -10,8 +10,11 @@ import numpy as np
 
 from core.jit import BASE, GOLDEN, bits, extended, hash_table, inlined, kernel, uniform
 from core.streams.material import Material
+from core.work import checkpoint
 
 TOKENS, SLOTS = range(2)  # places in WordCounts.totals
+BLOCK = 500_000  # units between looks at the cancel switch
+LONG = 1000  # units, from which on every word has the same prior
 BUCKETS = 1024  # of draws, for which `draw_limits` spares a power
 
 
@@ -28,9 +31,10 @@ def prepare(material: Material) -> PreparedStream:
     stream = material.stream
     prefixes, powers = np.zeros(len(stream) + 1, np.uint64), np.ones(len(stream) + 1, np.uint64)
     _scan(stream.units, prefixes, powers)
+    checkpoint()
     lengths = np.arange(max(np.diff(stream.bounds).max(), material.items.lengths.max(initial=0)) + 1)
-    priors = np.maximum((2.0 * len(stream.labels)) ** -np.minimum(lengths, 1000), 1e-140)  # so that no product is 0
-    return PreparedStream(np.flatnonzero(~stream.opens), prefixes, powers, priors)
+    priors = np.maximum((2.0 * len(stream.labels)) ** -np.arange(LONG + 1), 1e-140)  # so that no product is 0
+    return PreparedStream(np.flatnonzero(~stream.opens), prefixes, powers, priors.take(np.minimum(lengths, LONG)))
 
 
 class WordCounts(NamedTuple):
@@ -47,7 +51,10 @@ class WordCounts(NamedTuple):
         while True:
             table = hash_table(4 * types)
             counts, places = np.zeros(len(table), np.int32), np.empty((len(table), 2), np.int32)
-            _count(text, cuts, lexicon := cls(table, counts, places, np.zeros(2, np.int64)))
+            lexicon, start = cls(table, counts, places, np.zeros(2, np.int64)), 0
+            for first in range(1, len(cuts), BLOCK):
+                checkpoint()
+                start = _count(text, cuts, lexicon, start, first, min(first + BLOCK, len(cuts)))
             if 8 * (types := int(lexicon.totals[SLOTS])) < len(table):
                 return lexicon
 
@@ -132,14 +139,15 @@ def _note(row: np.ndarray, place: tuple, counts: tuple, join: float, split: floa
 
 
 @kernel
-def _count(text: PreparedStream, cuts: np.ndarray, lexicon: WordCounts) -> None:
-    start = 0
-    for stop in range(1, len(cuts)):
+def _count(text: PreparedStream, cuts: np.ndarray, lexicon: WordCounts, start: int, first: int, last: int) -> int:
+    """Counts the words that end from `first` to `last`. Takes and returns the start of the next word."""
+    for stop in range(first, last):
         if cuts[stop] and not is_full(lexicon):
             word = _word(text, start, stop)
             _add(lexicon, _slot(lexicon.table, word), word, start, stop)
             lexicon.totals[TOKENS] += 1
             start = stop
+    return start
 
 
 @kernel
@@ -240,6 +248,19 @@ class BigramRates(NamedTuple):
     powers: np.ndarray  # (2^(i - 1023))^β, for each exponent i that a float can have
 
 
+def records(count: int, kind: np.dtype) -> np.ndarray:
+    """Room for records, as plain numbers: numba takes longer to accept an array of records than a short sweep takes."""
+    return np.zeros(count * kind.itemsize // 8, np.uint64)
+
+
+@inlined
+def _as_records(seating: Seating, pairs: PairCounts) -> tuple[Seating, PairCounts]:
+    return (
+        Seating(seating.tables.view(TABLE), seating.owners.view(OWNER), seating.seats, seating.totals),
+        PairCounts(pairs.table, pairs.rows.view(PAIR), pairs.served, pairs.weights, pairs.taken),
+    )
+
+
 @inlined
 def _pair(first: np.uint64, second: np.uint64) -> np.uint64:
     return ((first ^ (first >> np.uint64(32))) * GOLDEN) ^ second
@@ -261,8 +282,9 @@ def _claim(pairs: PairCounts, pair: np.uint64, at: np.uint64) -> np.uint64:
 
 
 @kernel
-def count_pairs(seating: Seating, lexicon: WordCounts, pairs: PairCounts) -> None:
+def count_pairs(lexicon: WordCounts, state: tuple[Seating, PairCounts]) -> None:
     """Each table but a pair's first is also some table's next, so XOR leaves the first."""
+    seating, pairs = _as_records(*state)
     for at in range(1, seating.totals[USED] + 1):
         table, owner = seating.tables[at], seating.owners[at]
         if table.size:
@@ -377,14 +399,14 @@ def seat_all(
     cuts: np.ndarray,
     opens: np.ndarray,
     lexicon: WordCounts,
-    seating: Seating,
-    pairs: PairCounts,
+    state: tuple[Seating, PairCounts],
     rates: BigramRates,
     key: np.uint64,
     first: int,
     last: int,
 ) -> int:
     """Seats the pairs of the words that end after `first` and by `last`. Returns early if `pairs` fills up."""
+    seating, pairs = _as_records(*state)
     for stop in range(first + 1, last + 1):
         if cuts[stop]:
             start = stop - 1
@@ -409,8 +431,7 @@ def sample_bigram(
     cuts: np.ndarray,
     opens: np.ndarray,
     lexicon: WordCounts,
-    seating: Seating,
-    pairs: PairCounts,
+    state: tuple[Seating, PairCounts],
     rates: BigramRates,
     limits: np.ndarray,
     key: np.uint64,
@@ -424,6 +445,7 @@ def sample_bigram(
     out the last word chosen, and both its pairs; so they are put back only at the sentence's end, or on returning.
     """
     table, counts, _, totals = lexicon
+    seating, pairs = _as_records(*state)
     served, priors, alpha1 = pairs.served, rates.priors, rates.alpha1
     sweep, index = divmod(first, len(text.sites))
     site = start = stop = closing = -1

@@ -19,6 +19,7 @@ from core.settings import setting
 from core.streams.index import Index
 from core.streams.material import Material
 from core.streams.stream import Stream
+from core.work import checkpoint
 
 OUTCOMES = ("ignored", "recognised", "retained", "recognised late")
 
@@ -102,6 +103,7 @@ class RetentionRecognition(MemorySegmenter):
 def _situations(index: Index, opens: np.ndarray, l_max: int) -> np.ndarray:
     """Each candidate's place in the table of retention chances."""
     after_pause = np.repeat(opens[:-1], np.diff(index.offsets)).view(np.uint8)
+    checkpoint()
     return (index.types.lengths - 1).astype(np.uint8)[index.runs] + after_pause * np.uint8(l_max)
 
 
