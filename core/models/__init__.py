@@ -2,6 +2,7 @@
 
 from core.models.base import Model
 from core.models.blm import BayesianLexicon
+from core.models.cbl import ChunkBased
 from core.models.chunker import Chunker
 from core.models.clustering import Clustering
 from core.models.dpseg import Dpseg
@@ -13,6 +14,7 @@ from core.models.rr import RetentionRecognition
 from core.models.srn import SimpleRecurrent
 from core.models.tracx import Tracx
 from core.models.transitions import Transitions
+from core.models.udop import Udop
 from core.models.wordseg import Dibs, WordsegTp
 
 FAMILIES: tuple[type[Model], ...] = (
@@ -30,5 +32,7 @@ FAMILIES: tuple[type[Model], ...] = (
     Dibs,
     Puddle,
     Dpseg,
+    ChunkBased,
+    Udop,
 )
 MODELS = {family.model_fields["name"].default: family for family in FAMILIES}

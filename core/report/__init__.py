@@ -5,6 +5,7 @@ from collections.abc import Collection
 from core.outputs.report import Report
 from core.report import (
     agreement,
+    categories,
     conditions,
     items,
     likelihood,
@@ -13,13 +14,27 @@ from core.report import (
     participants,
     segmentation,
     sentences,
+    syntax,
     trees,
 )
 from core.report.scope import Scope
 from core.running.participant import Participant
 from core.running.results import Results
 
-SECTIONS = (conditions, agreement, likelihood, sentences, participants, items, memory, segmentation, trees, notes)
+SECTIONS = (
+    conditions,
+    agreement,
+    likelihood,
+    sentences,
+    participants,
+    items,
+    memory,
+    segmentation,
+    trees,
+    categories,
+    syntax,
+    notes,
+)
 
 
 def report(
@@ -36,4 +51,4 @@ def report(
         section.add(found, scope)
     if "comparison" in found.tables:  # with rivals, it is the table to read first
         found.tables = {"comparison": found.tables["comparison"]} | found.tables
-    return found
+    return found.made_from(results, watched)

@@ -16,6 +16,8 @@ from core.tasks.forced_choice import ACCURACY, GUESSED, ForcedChoice
 from core.tasks.segmentation import Segmentation
 from core.wording import listing
 
+OWN_RESULTS = ("accuracy", "bracket_f1", "produced")  # a model that has one of these needs no test
+
 
 def add(report: Report, scope: Scope) -> None:
     results, cells = scope.results, [cell for cell in scope.results.cells if cell.n]
@@ -48,7 +50,7 @@ def _on_tests(cells: list[Cell]) -> Iterator[Note]:
     able = [cell for cell in cells if "scores" in cell.model.offers]
     if any(any(tests[cell]) and not all(tests[cell]) for cell in able):
         yield Note("Some languages give no foils, so their participants have no accuracy.")
-    if untested := [cell for cell in able if not any(tests[cell])]:
+    if untested := [cell for cell in able if not any(tests[cell]) and cell.measures.keys().isdisjoint(OWN_RESULTS)]:
         designed = any(ForcedChoice in map(type, cell.tasks) for cell in untested)
         remedy = "Are there spaces between the words' syllables?" if designed else "List test pairs to get one."
         if not designed and all(one.words is None for cell in untested for one in cell.observed.glossaries.values()):

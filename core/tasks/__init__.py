@@ -3,13 +3,19 @@
 from collections.abc import Iterable
 
 from core.tasks.base import Task
+from core.tasks.categories import Categorising
 from core.tasks.forced_choice import ForcedChoice
+from core.tasks.generalisation import Generalisation
 from core.tasks.memory import MemoryContents, MemorySize
+from core.tasks.parsing import Parsing
+from core.tasks.production import Production
 from core.tasks.segmentation import Segmentation
 from core.tasks.sentence_finding import SentenceFinding
+from core.tasks.shallow_parsing import ShallowParsing
 
 # Where two tasks of a model give the same measure, the earlier one's counts.
 TASKS: tuple[Task, ...] = (ForcedChoice(), MemorySize(), MemoryContents(), SentenceFinding(), Segmentation())
+TASKS += (Categorising(), Generalisation(), Parsing(), ShallowParsing(), Production())
 MEASURES = {measure.name: measure for task in TASKS for measure in task.measures}
 
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QShowEvent
 from core.models.replay import Replay
 from core.models.trace import Trace
 from core.outputs.figure import BLUE, GREEN, INK, ORANGE, VERMILION
+from core.plugins.trace import PluginTrace
 from core.streams.marking import FALSE, HIT, MISSED, MarkedUnit, gaps, passage
 from core.streams.scoring import true_cuts
 from core.work import Work
@@ -20,6 +21,7 @@ from rrgui.widgets.theme import LEFT, colour, font, pen
 NAMES = {HIT: "Hit", FALSE: "False cut", MISSED: "Missed cut"}
 MARGIN, GAP = 12, 15  # pixels around the text, and for a gap that has a mark
 BEFORE, AFTER = 200, 800  # units
+Cutting = Replay | PluginTrace  # the traces that can give cuts
 
 
 class Placed(NamedTuple):
@@ -37,17 +39,18 @@ class SegmentedText(Canvas):
         super().__init__("The segmented text")
         self.units: list[MarkedUnit] = []
         self._worker, self._cursor = worker, cursor
-        self._wanted: tuple[Replay, int, tuple[int, int]] | None = None
+        self._wanted: tuple[Cutting, int, tuple[int, int]] | None = None
 
     @staticmethod
     def applies(trace: Trace | None) -> bool:
         """Whether its learner cuts a stream whose words are known."""
-        cuts = isinstance(trace, Replay) and "segment" in trace.learner.model.offers
+        built_in = isinstance(trace, Replay) and "segment" in trace.learner.model.offers
+        cuts = built_in or (isinstance(trace, PluginTrace) and trace.segments)
         return bool(trace and cuts and trace.stream.word_starts is not None)
 
     def follow(self, trace: Trace | None, step: int = 0, focus: tuple[int, int] = (0, 0)) -> None:
         """Shows the cuts after this step. While it is hidden, it works nothing out."""
-        self._wanted = (trace, step, focus) if isinstance(trace, Replay) and self.applies(trace) else None
+        self._wanted = (trace, step, focus) if isinstance(trace, Cutting) and self.applies(trace) else None
         if not self._wanted:
             self._worker.abandon()
             self._show([])
@@ -59,7 +62,7 @@ class SegmentedText(Canvas):
         if self._wanted:
             self.follow(*self._wanted)
 
-    def _passage(self, trace: Replay, step: int, focus: tuple[int, int], _: Work) -> list[MarkedUnit]:
+    def _passage(self, trace: Cutting, step: int, focus: tuple[int, int], _: Work) -> list[MarkedUnit]:
         with self._cursor:
             cuts = trace.cuts(step)
         return passage(trace.stream, gaps(cuts, true_cuts(trace.stream)), focus, BEFORE, AFTER)

@@ -125,6 +125,11 @@ def test_every_setting_matters_or_says_why_not(model):
     def outcome(variant):
         stream = {"max_clauses": 2} if "attempts" in model.offers else {"tokens": 240, "languages": 1}
         parts = CORPUS if model.name in ("wordseg_tp", "dibs", "puddle") else {"stream": stream}
+        if model.name in ("chunker", "cbl", "udop"):
+            parts = {
+                "stream": {"max_clauses": 2},
+                "test": {"pairs": "noun1 verb noun2, noun1 verb\nnoun1 verb noun2, noun1 verb noun1"},
+            }
         cell = results_of(study_of(variant, participants=8, **parts)).cells[0]
         found = cell.by_participant | cell.observed.each | {"curve": cell.observed.totals.get("curve", 0)}
         return {name: np.nan_to_num(values, nan=-1).tolist() for name, values in found.items()}
