@@ -134,7 +134,7 @@ def profile_figure(comparison: Comparison, at: int) -> Figure:
     drops = [
         best - total for one in fit.profiles.values() for share, total in zip(*one[2:]) if one.low <= share <= one.high
     ]
-    up = Axis("Log-likelihood, less the best", (-max(3 * max(drops), 3 * DROP), max(-1.2 * min(drops), 1)))
+    up = Axis("Δ log-likelihood", (-max(3 * max(drops), 3 * DROP), max(-1.2 * min(drops), 1)))
     for key, profile in fit.profiles.items():
         scale, base = fit.scales[key], 0.95 * up.limits[0] if up.limits else 0
         series = [

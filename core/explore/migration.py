@@ -53,6 +53,9 @@ def migrate(path: Path, plan: Plan, *bases: Study) -> list[Note]:
                     return [
                         Note(f"Release 0.2 read transcripts differently, so its {plan.key} is not taken up.", "info")
                     ]
+                if basis.models[0].name == "chunker" and any(c.design.material(0).test for c in basis.conditions):
+                    text = f"In release 0.2 the chunking learner took no test, so its {plan.key} is not taken up."
+                    return [Note(text, "info")]
                 if needed := _changes_needed(basis):
                     text = f"Release 0.2 found other numbers for this {plan.key}. To see those again, set {needed}."
                     return [Note(text, "info")]

@@ -53,11 +53,12 @@ def comparison_table(results: Results) -> Table:
 
 def comparison_figure(results: Results) -> Figure:
     models, panels = results.study.models, []
+    here = "Here" if any(model.published_r for model in models) else ""
     rows, down = np.arange(len(models)), Axis.of([model.caption for model in models], downward=True, most=50)
     for experiment in results.study.experiments:
         if (name := experiment.name) in results.compared and experiment.names != ("",):
             guides = Series(np.tile([-1, 1, np.nan], len(rows)), rows.repeat(3), colour=GREY, style="guide")
-            series = [guides, Series([results.agreement(m, [name]).r for m in models], rows, "Here", BLUE, "points")]
+            series = [guides, Series([results.agreement(m, [name]).r for m in models], rows, here, BLUE, "points")]
             if any(name in model.published_r for model in models):
                 published = [model.published_r.get(name, math.nan) for model in models]
                 series.append(Series(published, rows, "Published", INK, "points", dashed=True))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -45,10 +47,15 @@ class Results:
 
     def of(self, model: Model, experiments: Iterable[str] | None = None) -> list[Cell]:
         """One model's cells, in these experiments or in all."""
-        wanted = None if experiments is None else set(experiments)
-        return [
-            c for c in self.cells if c.model.id == model.id and (wanted is None or c.condition.experiment in wanted)
-        ]
+        cells = self._by_model.get(model.id, [])
+        if experiments is None:
+            return list(cells)
+        wanted = set(experiments)
+        return [cell for cell in cells if cell.condition.experiment in wanted]
+
+    @cached_property
+    def _by_model(self) -> dict[str, list[Cell]]:
+        return {name: list(cells) for name, cells in groupby(self.cells, lambda cell: cell.model.id)}
 
     def at(self, condition: Condition, models: Collection[Model]) -> list[Cell]:
         """These models' cells in one condition."""
@@ -62,7 +69,7 @@ class Results:
         group = self.group(condition)
         return group.mean if group else math.nan
 
-    @property
+    @cached_property
     def compared(self) -> list[str]:
         """The experiments that have people."""
         return list(dict.fromkeys(c.experiment for c in self.study.conditions if self.group(c)))
@@ -73,8 +80,8 @@ class Results:
         cells = self.of(model, names)
         if not cells or not all(cell.finished for cell in cells):
             return Agreement()
-        curve = Estimate.stack([cell.estimate() if cell.did(ForcedChoice) else Estimate() for cell in cells])
-        whole = agreement(curve, np.array([self.human(cell.condition) for cell in cells]))
+        estimates = tuple(cell.estimate() if cell.did(ForcedChoice) else Estimate() for cell in cells)
+        whole = _agreement(estimates, tuple(self.human(cell.condition) for cell in cells))
         if len(names) == 1 or len(cells) == len(names):
             return whole
         return whole._replace(r=float(np.mean([self.agreement(model, [name]).r for name in names])))
@@ -84,3 +91,9 @@ class Results:
         """The RMSE that the noise in the human means would cause even for a true model."""
         errors = [group.sem**2 for group in self.people.values()]
         return math.sqrt(np.mean(errors)) if errors else math.nan
+
+
+@lru_cache(1024)
+def _agreement(simulated: tuple[Estimate, ...], people: tuple[float, ...]) -> Agreement:
+    """Remembered, as a report asks for it several times, and a slider changes one model of many."""
+    return agreement(Estimate.stack(simulated), np.array(people))

@@ -25,6 +25,7 @@ from core.streams.material import Material, Source
 from core.streams.productions import is_grammar
 from core.streams.recognition import HEAD, head_lines, question, recognise, without_numbering, without_titles
 from core.streams.stream import Stream
+from core.streams.treebank import is_treebank, read_treebank
 from core.wording import counted
 from core.work import checkpoint
 
@@ -43,10 +44,11 @@ FORMATS = {
     "tagged": "wordseg tags",
     "frank": "Frank's sections",
     "chat": "CHILDES CHAT",
+    "treebank": "Treebank",
 }
 Format = Literal[
     "auto", "spaced", "punctuated", "characters", "slashes", "bars", "commas", "separated", "list", "lines", "table",
-    "tagged", "frank", "chat",
+    "tagged", "frank", "chat", "treebank",
 ]  # fmt: skip
 MAX_NOTES = 12
 
@@ -90,11 +92,11 @@ class Corpus(Source):
     sentence_column: str = setting(
         "", "Column of sentences", "A pause comes wherever this column changes. Empty looks for one called 'sentence'."
     )
-    level: Literal["smallest", "letters", "syllables", "words"] = setting(
+    level: Literal["smallest", "letters", "syllables", "words", "tags"] = setting(
         "smallest",
         "Units",
         "Take the letters of a transcript's words as the units, or the syllables or words that the file marks.",
-        names=("The smallest", "Letters of the words", "Syllables", "Words"),
+        names=("The smallest", "Letters of the words", "Syllables", "Words", "A treebank's tags"),
     )
     line_breaks: bool = setting(True, "A line is a sentence", "Untick this if the lines are only wrapped.")
     pause: str = setting(
@@ -140,7 +142,7 @@ class Corpus(Source):
         reasons = {}
         if syntax.format == "lines":
             reasons["line_breaks"] = "No effect: in this format a line is a unit."
-        if self.speakers and format != "chat":
+        if self.speakers and format != "chat" and not material.speakers:
             reasons["speakers"] = "No effect: only CHAT files have speakers."
         if self.level == "words" and syntax.format not in ("characters", "tagged", "frank", "separated", "list"):
             reasons["level"] = "No effect: this format has only one level."
@@ -164,6 +166,12 @@ class Corpus(Source):
         spoken: list[chat.Utterance] = []
         with error_context(self.file.name if self.file else "text"):
             first = _typical(parts)
+        if first.format == "treebank":
+            trees = read_treebank([(part.name, part.text) for part in parts], self.level == "tags", self.speakers)
+            trees = replace(trees, notes=(*notes, *trees.notes, *encoding_notes(self.file, self.encoding)))
+            return trees, Understanding(first.format, first.syntax, encoding_used(self.file, self.encoding), ())
+        if self.level == "tags":
+            raise question("level: only a treebank has tags")
         for part in parts if first.format == "chat" else ():
             with error_context(part.name):
                 spoken += chat.utterances(part.text)
@@ -210,7 +218,7 @@ class Corpus(Source):
             if format == "auto":
                 text, notes = without_numbering(text) if not (self.column or is_grammar(text)) else (text, [])
                 format = self._container(text, rows)
-            if format in ("chat", "frank"):
+            if format in ("chat", "frank", "treebank"):
                 return Part(name, format, text, Syntax(format))
             if format != "table":
                 text, titles = without_titles(text) if format == "auto" else (text, [])
@@ -226,6 +234,8 @@ class Corpus(Source):
             return "table"
         if chat.is_chat(text[:HEAD]):
             return "chat"
+        if is_treebank(text[:HEAD]):
+            return "treebank"
         if frank.SECTION.search(text[:HEAD]):
             return "frank"
         if is_grammar(text):
@@ -264,7 +274,7 @@ def _typical(parts: list[Part]) -> Part:
         telling = [part for part in telling if part.format != "spaced"]
     usual = Counter(part.kind for part in telling).most_common(1)[0][0]
     typical = next(part for part in telling if part.kind == usual)
-    for part in parts if typical.format in ("chat", "frank", "table") else telling:
+    for part in parts if typical.format in ("chat", "frank", "table", "treebank") else telling:
         if part.format != typical.format or (part.kind != usual and part in telling):
             raise question(
                 f"{part.name} is not written like {typical.name} (“{FORMATS[part.format]}” against "

@@ -51,7 +51,7 @@ def read_grammar(text: str) -> tuple[Grammar, tuple[Note, ...]]:
     )
     weights = tuple(tuple(weight for _, weight in weighted[name]) for name in symbols)
     places = [(name, rules[name][0].line) for name in symbols]
-    return Grammar(tuple(units), bodies, weights, _mean_length(bodies, weights, places)), tuple(notes)
+    return Grammar(tuple(units), bodies, weights, _mean_length(bodies, weights, places), tuple(symbols)), tuple(notes)
 
 
 def _reached(start: str, uses: dict[str, set[str]]) -> set[str]:

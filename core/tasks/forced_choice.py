@@ -43,9 +43,13 @@ class ForcedChoice(Task):
         return {measure.name: values for measure, values in zip(self.measures, found)}
 
     def chance(self, observed: Observations) -> dict[str, float]:
-        sitting = Sitting(observed)
-        sizes = (sitting.trials >= 0).sum(axis=2)
-        return dict.fromkeys([ACCURACY.name, SCORE.name], float(np.mean(1 / sizes[sizes > 0]))) if sitting.tests else {}
+        pairs = [glossary.test.pairs for glossary in observed.glossaries.values() if glossary.test]
+        if not pairs:
+            return {}
+        level = 0.5
+        if any(some.shape[1] > 2 for some in pairs):
+            level = float(np.mean(1 / np.concatenate([(some >= 0).sum(axis=1) for some in pairs])))
+        return dict.fromkeys([ACCURACY.name, SCORE.name], level)
 
 
 class Sitting:

@@ -29,8 +29,10 @@ class ResultsTab(SessionView):
         self.view.table.selected.connect(self._selected)
 
     def _selection(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
-        """The selected models, and the selected rows of a grammar."""
+        """The selected models, and the selected rows of a grammar or numbers of sentences."""
         table, rows = self.view.table.table, self.view.table.chosen()
+        if self.view.tables.value == "trees" and "utterance" in table:
+            rows = (table["utterance"][rows] - 1).tolist()
         by_model = self.view.tables.value in BY_MODEL and "model" in table
         return tuple(table["model"][rows].tolist()) if by_model else (), tuple(rows) if "parse" in table else ()
 
@@ -60,7 +62,8 @@ class ResultsTab(SessionView):
     def _selected(self) -> None:
         models, rows = self._selection()
         if rows or (models and "conditions" in self.view.report.figures):
-            self.view.choose(figure="trees" if rows else "conditions")
+            drawn = "sentence_trees" if self.view.tables.value == "trees" else "trees"
+            self.view.choose(figure=drawn if rows else "conditions")
         self.refresh()
 
     def _activated(self, row: dict[str, Any]) -> None:

@@ -164,7 +164,8 @@ def test_accuracy_stays_when_only_the_first_language_lacks_a_test():
     assert not tests[0] and "Some languages give no foils" in notes(found)
 
 
-def test_pairs_that_a_model_cannot_take_are_not_passed_over_in_silence():
+def test_pairs_that_a_model_cannot_take_are_not_passed_over_in_silence(monkeypatch):
+    monkeypatch.setattr(MODELS["chunker"], "offers", MODELS["chunker"].offers - {"scores"})
     study = study_of({"name": "chunker", "trials": 10}, stream={"nouns": 2}, test={"pairs": "noun1 verb, verb verb"})
     assert "The test pairs are not used for Chunking learner" in notes(report_of(study.replace(participants=2)))
 

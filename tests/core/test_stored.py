@@ -30,13 +30,14 @@ def cut_to(old, new):
 
 
 def test_a_study_finds_what_it_found_under_franks_protocol():
-    """TRACX, the last model, depends on the processor."""
+    """TRACX, the last model, depends on the processor. The chunker now takes the test, so its old figure is renamed."""
     found = [0.5625, 0.5, 0, 0, 0.733333, 0.583333, 1, float("nan"), 0.907788, 0.815789, 0.61344, 0.548834, 0.686079]
     study = load(FORMAT_1 / "files.toml")
     cells = results_of(
         study.replace(models=[study.models[0], *(m.replace(unknown="skip") for m in study.models[1:])])
     ).cells
-    assert [cell.mean() for cell in cells[: len(found)]] == pytest.approx(found, abs=1e-6, nan_ok=True)
+    means = [cell.mean("sentences_found" if cell.model.name == "chunker" else "accuracy") for cell in cells]
+    assert means[: len(found)] == pytest.approx(found, abs=1e-6, nan_ok=True)
 
 
 @pytest.mark.parametrize("name", ["files.toml", "labelled.toml"])

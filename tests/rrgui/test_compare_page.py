@@ -1,0 +1,40 @@
+"""Comparing models in the window."""
+
+from tests.helpers import rows_of
+
+
+def test_a_setting_is_freed_and_the_comparison_applied_exported_and_recalled(ui, tmp_path):
+    ui.open("frank2010-compare", "compare")
+    study, page = ui.session.study, ui.window.compare.people
+    ui.session.edit(participants=8, models=[study.model("TP"), study.model("R&R")], compare=None)
+    ui.session.watch(model="R&R")
+    page.free.click()
+    ui.pick(page.ranges.rows[0]["setting"], "A")
+    for key, text in (("evaluations", "20"), ("folds", "2")):
+        ui.type(page.form.editors[key], text)
+    page.start.click()
+    ui.settle()
+    ranking = page.view.table.table
+    assert (
+        dict(zip(ranking["model"], ranking["fitted"]))["R&R"] == 3 and "held-out people" in page.view.notes.plain_text()
+    )
+    page.apply.click()
+    ui.settle()
+    assert ui.session.study.model("R&R").A != 0.008 and ui.session.study.model("TP").lapse > 0.4 and not page.view.stale
+    page.view.choose(figure="by_length")
+    ui.export("Save table", tmp_path / "ranking.csv")
+    ui.window.studies.save_to(tmp_path / "mine.toml")
+    ui.settle()
+    assert len(page.view.figure.figure.panels) == 2 and len(rows_of(tmp_path / "ranking.csv")) == 5
+    ui.open(str(tmp_path / "mine.toml"))
+    ui.settle()
+    assert page.state.current.finished and page.start.text() == "Start comparison"
+    ui.session.edit(seed=5)
+    assert page.view.stale and not page.apply.isEnabled()
+
+
+def test_without_people_it_says_what_it_needs(ui):
+    ui.window.tabs.setCurrentWidget(ui.window.compare)
+    ui.window.compare.people.start.click()
+    ui.settle()
+    assert "needs people's results" in ui.window.compare.people.view.state.text()
