@@ -92,7 +92,8 @@ def segmentation_figure(scope: Scope) -> Figure:
     baselines, down, panels = _baselines(cells), Axis.of(names, downward=True, most=60), list[Panel]()
     for name in DRAWN:
         means = Estimate.stack([cell.estimate(name) for cell in cells])
-        models = Series(means.mean, np.arange(len(cells)), "Model", style="bars", interval=means.interval(SHARE))
+        interval = means.interval(SHARE) if (means.sem > 0).any() else None
+        models = Series(means.mean, np.arange(len(cells)), "Model", style="bars", interval=interval)
         floor = Series(baselines[:, list(SCORES).index(name)], range(len(cells), len(names)), "Baseline", GREY, "bars")
         across = Axis.of_shares(SCORES[name])
         panels.append(Panel([models, floor], across, replace(down, ticks=[]) if panels else down))

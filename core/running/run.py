@@ -62,8 +62,8 @@ class ResultsBuilder:
         size = max(int(BATCH_SECONDS / model.cost(material)), 1)
         if not model.stochastic:  # one learner stands for all who hear its language
             size *= min(-(-cell.wanted // cell.design.n_languages), 1000)
-        size = min(size, max(BATCH_UNITS // len(material.stream), 1) * -(-cell.wanted // cell.design.n_languages))
-        self.sizes[len(self.cells)] = max(size // model.batch_size, 1) * model.batch_size
+        most = max(BATCH_UNITS // len(material.stream), 1) * -(-cell.wanted // cell.design.n_languages)
+        self.sizes[len(self.cells)] = min(max(min(size, most) // model.batch_size, 1) * model.batch_size, most)
         if cell.tasks:
             return cell
         tasks = [task for task in self.tasks if task.applies(model, material)]

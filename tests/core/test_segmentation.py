@@ -16,7 +16,7 @@ from core.models.memory import Memory
 from core.models.readout import best_path, longest_match, peaks
 from core.report import report
 from core.running.participant import Participant
-from core.running.run import run
+from core.running.run import ResultsBuilder, run
 from core.streams.corpus_statistics import corpus_statistics
 from core.streams.marking import commonest_errors, text_lines
 from core.streams.outside import read_cuts
@@ -194,3 +194,9 @@ def test_scoring_another_programs_output(tmp_path, capsys, found, said):
     (tmp_path / "found").write_bytes(found.encode())
     assert main(["score", str(tmp_path / "found"), str(tmp_path / "gold")]) == (0 if "token" in said else 2)
     assert said in "".join(capsys.readouterr())
+
+
+def test_a_batch_holds_few_long_languages(monkeypatch):
+    monkeypatch.setattr("core.running.run.BATCH_UNITS", 2000)
+    batches = ResultsBuilder(study_of(participants=32), TASKS, None, ()).batches()
+    assert [len(set(batch.design.languages(batch.participants))) for batch in batches] == [1] * 16
