@@ -11,11 +11,12 @@ from core.models.learner import SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
 from core.models.network import RECENT, probes_of, unit_types
-from core.models.segmenter import Segmenter
+from core.models.readout import peaks
+from core.models.segmenter import OURS, Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
 
 LEARNING, TESTING = 0, 1  # each has random numbers of its own
 
@@ -27,7 +28,7 @@ class Hebbian(Segmenter):
         " and a familiar item stirs more activation. The differences are small, so raise the sharpness to see them."
     )
     citation: ClassVar[str] = "Endress & Johnson (2021), as Endress runs it in aendress/segmenation_recall."
-    offers: ClassVar[frozenset[str]] = frozenset({"scores"})
+    offers: ClassVar[frozenset[str]] = frozenset({"scores", "segment"})
 
     name: Literal["hebbian"] = "hebbian"
     forgetting: float = setting(
@@ -46,6 +47,9 @@ class Hebbian(Segmenter):
         1.0, "Sharpness", "Scores are raised to this power. They differ little, so 1 gives near chance.", 0, 10_000,
         slider=(1, 1000), log=True,
     )  # fmt: skip
+
+    def cuts_by(self, held_out: bool) -> str:
+        return f"dips in the links ({OURS})"
 
     def cost(self, material: Material) -> float:
         V = len(material.stream.labels)
@@ -87,6 +91,10 @@ class Associator(SteppedLearner):
         found, neurons = np.zeros(len(items)), np.zeros((2, len(self.material.labels)))
         _probe(items.units, items.starts, items.lengths, self.rates, self.key, self.weights, neurons, found)
         return found
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        """Where the link between neighbours is weaker than those on either side."""
+        return peaks(-self.weights[np.roll(stream.units, 1), stream.units], stream)
 
     def scores(self) -> np.ndarray:
         return self.familiarity(self.material.items)

@@ -5,15 +5,17 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from core.models.learner import SteppedLearner
+from core.models.learner import NO_LOG, SteppedLearner
 from core.models.memory import Memory
 from core.models.narrator import Narrator
 from core.models.network import RECENT, Momentum, Network, probe_srn, probes_of, train_srn, unit_types
-from core.models.segmenter import Segmenter
+from core.models.readout import peaks
+from core.models.segmenter import OURS, Segmenter
 from core.models.trace import NEAR, Frame, Grid
 from core.settings import setting
 from core.streams.material import Material
-from core.streams.stream import Segments
+from core.streams.stream import Segments, Stream
+from core.work import checkpoint
 
 FORESEEN = 1.0  # below this error, every output has the right sign
 
@@ -28,7 +30,7 @@ class SimpleRecurrent(Segmenter):
         "Elman's simple recurrent network, as run by French, Addyman & Mareschal (2011). TRACX: A recognition-based "
         "connectionist framework for sequence segmentation and chunk extraction. Psychological Review, 118, 614–636."
     )
-    offers: ClassVar[frozenset[str]] = frozenset({"scores"})
+    offers: ClassVar[frozenset[str]] = frozenset({"scores", "segment"})
 
     name: Literal["srn"] = "srn"
     learning_rate: float = setting(
@@ -41,6 +43,9 @@ class SimpleRecurrent(Segmenter):
     clear_at_pauses: bool = setting(
         True, "Clear at pauses", "A pause clears the context, and nothing is predicted across it."
     )
+
+    def cuts_by(self, held_out: bool) -> str:
+        return f"peaks of error ({OURS})"
 
     def cost(self, material: Material) -> float:
         return 1e-4 + len(material.stream) * (4e-7 + 2e-9 * len(material.stream.labels) ** 2)
@@ -71,6 +76,18 @@ class Predictor(SteppedLearner):
         errors, net = np.full(len(items), np.inf), self.net._replace(h=self.net.h.copy(), y=self.net.y.copy())
         probe_srn(items.units, items.starts, items.lengths, net, self.target, errors)
         return 1 / np.maximum(errors, 1e-9)
+
+    def segment(self, stream: Stream) -> np.ndarray:
+        """At the peaks of its error in one more pass, with a learning rate of 0."""
+        net, errors = self.net._replace(h=self.net.h.copy()), np.zeros(len(stream))
+        still = Momentum(np.zeros_like(net.A), np.zeros_like(net.B), np.float32(0))
+        afresh = stream.opens[:-1] & self.model.clear_at_pauses
+        afresh[0] = True
+        for first in range(0, len(stream), stride := 10_000_000 // net.A.size + 1):
+            checkpoint()
+            last = min(first + stride, len(stream))
+            train_srn(stream.units, afresh, 0.0, 0.0, net, still, self.target, errors, first, last, NO_LOG)
+        return peaks(errors, stream)
 
     def scores(self) -> np.ndarray:
         return self.foresight(self.material.items)
