@@ -9,6 +9,8 @@ from core.models.learner import Learner
 from core.models.memory import Memory, pooled
 from core.streams.material import Material
 
+LONG, LISTED = 500_000, 50_000  # units: in a designed stream longer than this, and of the memory that is then listed
+
 
 class Audience(NamedTuple):
     """The participants of a batch who hear one language."""
@@ -61,10 +63,16 @@ class Cohort:
 
     def memories(self) -> list[Memory]:
         """The sum of the memories of each audience."""
-        sums = [pooled([learner.memory() for learner in learners]) for learners in self.learners]
+        sums = [pooled([_listed(learner) for learner in learners]) for learners in self.learners]
         if self.stochastic:
             return sums
         return [Memory(one.segments, one.values * len(keys)) for one, (_, _, keys) in zip(sums, self.audiences)]
+
+
+def _listed(learner: Learner) -> Memory:
+    """Its memory for the results. Some models keep most of what they hear, and a study may have many long languages."""
+    memory, material = learner.memory(), learner.material
+    return memory.strongest(LISTED) if material.lexicon and len(material.stream) > LONG else memory
 
 
 def joined(blocks: Sequence[np.ndarray]) -> np.ndarray:

@@ -31,6 +31,12 @@ class Memory(NamedTuple):
         held = dict(zip(self.segments.fingerprints.tolist(), self.values.tolist()))
         return np.array([held.get(item, 0) for item in items.fingerprints.tolist()], float)
 
+    def strongest(self, units: int) -> "Memory":
+        """As many of the strongest segments as have this many units between them."""
+        order = np.argsort(-self.values, kind="stable")
+        kept = np.sort(order[np.cumsum(self.segments.lengths[order]) <= units])
+        return Memory(self.segments.take(kept), self.values[kept])
+
     def detached(self) -> "Memory":
         """With its own copy of the units, if they are those of a large stream that is mostly not in it."""
         units, starts, lengths = self.segments.units, self.segments.starts, self.segments.lengths

@@ -18,6 +18,7 @@ BOOKMARK_BYTES = 100_000_000
 POINTS = 240  # on the timeline
 PROBED = 12_000_000  # points times units, as a point may have the whole stream segmented
 BARS = 40
+SPELLED = 200  # units of a bar's label
 
 
 class Replay(Trace):
@@ -80,14 +81,14 @@ class Replay(Trace):
         """The strongest segments and, wherever it ranks, the one in focus."""
         segments, values = self.narrator.bars()
         touched = np.flatnonzero(segments.lengths == len(focus))
-        for offset in range(len(focus)):
-            if not len(touched := touched[segments.units[segments.starts[touched] + offset] == focus[offset]]):
-                break
+        if len(touched):
+            wanted = Segments(focus, np.zeros(1, np.int64), np.array([len(focus)], np.int64)).fingerprints
+            touched = touched[segments.take(touched).fingerprints == wanted]
         weakest = np.partition(values, -BARS)[-BARS] if len(values) > BARS else -np.inf
         top = np.flatnonzero(values >= weakest)
         top = top[np.argsort(-values[top], kind="stable")[:BARS]]
         top = np.append(top, np.setdiff1d(touched, top))
-        units = segments.take(top).tuples()
+        units = Segments(segments.units, segments.starts[top], np.minimum(segments.lengths[top], SPELLED)).tuples()
         marks = np.isin(top, touched).tolist()
         return list(
             map(Bar, self.material.spell(units), values[top].tolist(), self.material.glossary.kinds(units), marks)
