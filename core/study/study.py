@@ -8,6 +8,7 @@ from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, mod
 from core.errors import InputError, error_context
 from core.models import MODELS
 from core.models.base import MAX_PARTICIPANTS, RESPONSE_RULE, Model
+from core.outputs.figure_style import FigureStyle
 from core.people.settings import PeopleSettings
 from core.plugins.contract import LATEST
 from core.plugins.loading import RECORDED, entry_of, is_users, parse_entry
@@ -27,7 +28,7 @@ from core.study.plans import Fit, Plan, Range, Sweep
 from core.wording import suggestion
 
 MAX_RUNS = 20_000_000  # participants, over all models and conditions
-PLANS = ("fit", "sweep", "compare", "literature", "power", "search", "sound")  # the parts that affect no run
+PLANS = ("fit", "sweep", "compare", "literature", "power", "search", "sound", "figures")  # they affect no run
 
 
 class Study(Settings):
@@ -60,6 +61,7 @@ class Study(Settings):
     power: Power | None = None
     search: Search | None = None
     sound: Sound | None = None
+    figures: dict[str, FigureStyle] | None = None  # by the name of their files
 
     @field_validator("stream", mode="before")
     @classmethod
