@@ -21,6 +21,7 @@ from rrgui.panels.form import Form
 from rrgui.panels.ranges import RangesEditor
 from rrgui.state.session import Session
 from rrgui.tabs.analysis import AnalysisPage, AnalysisTab
+from rrgui.tabs.stimuli import StimuliPage
 from rrgui.widgets.controls import Message, button
 from rrgui.widgets.layout import box, holding, row
 from rrgui.widgets.ticks import Ticks
@@ -189,5 +190,6 @@ class SearchPage(AnalysisPage):
 
 class PlanTab(AnalysisTab):
     def __init__(self, session: Session) -> None:
-        self.power, self.search = PowerPage(session), SearchPage(session)
-        super().__init__("Power or design", {"How many people": self.power, "Which design": self.search})
+        self.power, self.search, self.stimuli = PowerPage(session), SearchPage(session), StimuliPage(session)
+        pages = {"How many people": self.power, "Which design": self.search, "Stimuli": self.stimuli}
+        super().__init__("Power, design or stimuli", pages)
