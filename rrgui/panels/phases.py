@@ -11,8 +11,9 @@ from core.streams.language import Language
 from core.streams.material import Source
 from core.streams.versions import Phase, phase_names
 from core.study.experiment import Experiment, written
-from rrgui.panels.fields import Line, typed_number
+from rrgui.panels.fields import Line
 from rrgui.panels.form import rows
+from rrgui.panels.numbers import typed_number
 from rrgui.widgets.controls import Dropdown, Tick, button, tip
 from rrgui.widgets.dialogs import ask_files
 from rrgui.widgets.layout import configured, row
