@@ -51,7 +51,7 @@ def fit_report(fitting: FitResult) -> Report:
             f"Mean {_name(objective)} on {counted(len(held), 'held-out experiment')}: {number(fmean(held), 3)}."
         )
     if objective not in MEASURES:
-        notes.append("Other settings may fit as well. Compare models gives intervals for them.")
+        notes.append("Other settings may fit as well. A comparison of models gives intervals for them.")
     found.notes += [Note(text, "info") for text in notes]
     return found
 

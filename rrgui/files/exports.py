@@ -22,6 +22,7 @@ from core.outputs.report import Report, ReportItem
 from core.report import report
 from core.running.run import run
 from core.saving import numbered, write_errors
+from core.study.experiment import Condition
 from core.work import Work
 from rrgui.state.session import Session
 from rrgui.widgets.dialogs import agrees, ask_folder, ask_where, finish_typing
@@ -125,13 +126,13 @@ class Exports:
             lambda folder, _: export_stimuli(watched.condition, watched.number, folder, sound),
         )
 
-    def sample(self, people: int) -> None:
+    def sample(self, people: int, only: Condition | None) -> None:
         """The stimuli of this many people. Their page shows the notes."""
         self.session.reread()
         study = self.session.study
 
         def write(folder: Path, _: Work) -> list[Note]:
-            export_sample(study, people, folder)
+            export_sample(study, people, folder, only)
             return []
 
         self._into_new_folder("Export the stimuli into a new folder inside", f"stimuli-for-{people}", write)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from core.inputs.rows import WORKBOOKS
 from core.outputs.report import Report
+from core.streams.sound import AUDIO
 from core.study.files import bundled, title_of
 from core.study.study import Study
 from resources import ICON
@@ -121,6 +122,7 @@ class Window(QMainWindow):
             "E&xport": [
                 Command("Export all…", "Ctrl+E", self.exports.everything),
                 Command("Export stimuli…", "", self.exports.stimuli),
+                Command("Prepare stimuli for many people", "", self._show_stimuli),
                 None,
             ],
             "&View": [
@@ -160,6 +162,7 @@ class Window(QMainWindow):
             view.export_requested.connect(self.exports.first_of)
         self.compare.literature.open_requested.connect(self.studies.open_copy)
         self.session.step_requested.connect(lambda: self.tabs.setCurrentWidget(self.step))
+        self.plan.stimuli.export_requested.connect(self.exports.sample)
         self.session.changed.connect(self._describe)
         self.session.workers.changed.connect(self._describe)
 
@@ -170,6 +173,10 @@ class Window(QMainWindow):
 
     def _list_exports(self) -> None:
         self.exports.offer(self.menus.menus["Export"], self.showing())
+
+    def _show_stimuli(self) -> None:
+        self.tabs.setCurrentWidget(self.plan)
+        self.plan.pages.setCurrentWidget(self.plan.stimuli)
 
     def _list_shortcuts(self) -> None:
         tell(self, "Keyboard shortcuts", help.shortcuts(self.menus.commands))
@@ -215,12 +222,18 @@ class Window(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """A table goes to Test or People if that tab is open; a workbook otherwise holds people."""
+        """A table goes to Test or People if that tab is open; a workbook otherwise holds people. Sounds are units."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if study := next((path for path in paths if path.suffix.lower() == ".toml"), None):
             self.studies.open(study)
             return
-        front, usual = self.inputs.currentWidget(), self.people if _holds_tables(paths[0]) else self.stream
+        suffixes = _suffixes(paths[0])
+        tables = not suffixes.isdisjoint((".csv", *WORKBOOKS))
+        if not suffixes.isdisjoint(AUDIO) and (self.plan.stimuli.isVisible() or not (tables or ".cha" in suffixes)):
+            self._show_stimuli()
+            self.plan.stimuli.open(*paths)
+            return
+        front, usual = self.inputs.currentWidget(), self.people if tables else self.stream
         panel = front if isinstance(front, TestingPanel | PeoplePanel) else usual
         self.inputs.setCurrentWidget(panel)
         panel.open(*paths)
@@ -235,9 +248,9 @@ class Window(QMainWindow):
         self.recovery.close()
 
 
-def _holds_tables(path: Path) -> bool:
-    """Whether it is a table, or a folder with one among its first files."""
-    return any(file.suffix.lower() in (".csv", *WORKBOOKS) for file in (path, *islice(_inside(path), 50)))
+def _suffixes(path: Path) -> set[str]:
+    """Of a file, or of a folder's first files."""
+    return {file.suffix.lower() for file in (path, *islice(_inside(path), 50))}
 
 
 def _inside(folder: Path) -> Iterator[Path]:

@@ -182,7 +182,8 @@ def test_every_model_can_be_watched(ui, name):
     empty = step.grab().toImage()
     click(ui, step.timeline, len(step.trace.timeline.panels) - 1, step.trace.time(step.trace.steps) / 2, 0.5)
     assert step.trace.time(step.shown_step) == pytest.approx(step.trace.time(step.trace.steps) / 2, rel=0.05)
-    assert step.frame.outcome and (step.frame.bars or step.frame.choice) and step.grab().toImage() != empty
+    drawn = step.frame.bars or step.frame.choice or step.frame.drawings
+    assert step.frame.outcome and drawn and step.grab().toImage() != empty
 
 
 def test_the_chunker_jumps_to_trials_and_draws_a_selected_parse(ui):
