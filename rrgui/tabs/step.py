@@ -6,30 +6,33 @@ from threading import Lock
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from core.errors import InputError
+from core.inputs.attachment import tidy
 from core.models.trace import Frame, Trace
 from core.outputs.figure import Figure
 from core.outputs.report import Report, ReportItem
 from core.outputs.table import Table
 from core.report.memory import ranked_bars
-from core.report.trees import tree_panel
+from core.report.trees import drawing_panel, tree_panel
 from core.work import Work
 from rrgui.panels.base import SessionView
 from rrgui.state.session import Session
 from rrgui.views.bars import MemoryBars
 from rrgui.views.decision import DecisionView
 from rrgui.views.figure import FigureView
+from rrgui.views.parse import ParseView
 from rrgui.views.segmented import SegmentedText
 from rrgui.views.strip import StreamStrip
 from rrgui.views.table import TableView
 from rrgui.views.transport import Transport
 from rrgui.views.tree import TreeView
-from rrgui.widgets.layout import box, holding, row, scrolling, split, tabbed
+from rrgui.widgets.layout import box, configured, holding, row, scrolling, split, tabbed
 
 PREPARING = "Getting ready …\n\nThe first time that a model runs, it is compiled, which takes a few seconds."
 START = "Press Space to play, or → for one step."
+MOST_WORDS = 100  # of a typed sentence
 
 
 class StepTab(SessionView):
@@ -47,9 +50,18 @@ class StepTab(SessionView):
         self.picture = QStackedWidget()
         self.picture.addWidget(self.bars)
         self.picture.addWidget(self.tree)
+        self.parse, self.hierarchy = ParseView(), FigureView("The hierarchy of categories")
+        self._merges = -1  # that the hierarchy shows
+        self.sentence = configured(
+            QLineEdit(clearButtonEnabled=True, maxLength=2000),
+            placeholderText="Type a sentence, to see what the learner at this step makes of it",
+            accessibleName="A sentence to try",
+        )
+        drawn = holding(box((self.parse, 1), (self.picture, 1), self.sentence, spacing=2))
         listed = holding(box(row(None, self.table.search), self.table))
         self.text = SegmentedText(session.workers.new(patience=0.3), self._cursor)
-        pages: dict[str, QWidget] = {"Memory": self.picture, "All of memory": listed, "Segmented text": self.text}
+        pages: dict[str, QWidget] = {"Memory": drawn, "All of memory": listed, "Segmented text": self.text}
+        pages["Categories"] = self.hierarchy
         self.memory = tabbed("Picture or table of memory", pages, below=True)
         middle = split("step across", {self.memory: 560, scrolling(self.decision, "This decision"): 440})
         whole = split("step down", {middle: 735, self.timeline: 265}, down=True)
@@ -57,7 +69,10 @@ class StepTab(SessionView):
         self._listing = QTimer(self, singleShot=True, interval=120)
         self._listing.timeout.connect(self._list_memory)
         self.memory.currentChanged.connect(self._list_memory)
+        self.memory.currentChanged.connect(self._show_hierarchy)
         self.transport.moved.connect(self._moved)
+        self.sentence.textChanged.connect(self._moved)
+        self.sentence.returnPressed.connect(self.sentence.clearFocus)
         self.timeline.scrubbed.connect(lambda time: self.transport.go(self.trace.step_at(time) if self.trace else 0))
         self.tracer.changed.connect(self._tracing_changed)
         self.tracer.lagging.connect(self._fade)
@@ -69,6 +84,7 @@ class StepTab(SessionView):
         self.tracer.abandon()
         self._asked = ()
         self._clear(PREPARING)
+        self.sentence.clear()
 
     def hideEvent(self, _: QHideEvent) -> None:
         self.transport.pause()
@@ -91,7 +107,7 @@ class StepTab(SessionView):
     def _fade(self, late: bool) -> None:
         """A trace that is being replaced is greyed out, if that takes long enough to matter."""
         late = late and self.trace is not None
-        for view in (self.strip, self.bars, self.tree, self.timeline):
+        for view in (self.strip, self.bars, self.tree, self.parse, self.hierarchy, self.timeline):
             view.fade(late)
         self.memory.setDisabled(late)
         if late:
@@ -105,6 +121,10 @@ class StepTab(SessionView):
         self.text.follow(None)
         self.strip.show_stream(None)
         self.picture.setCurrentWidget(self.bars)
+        self.picture.show()
+        self.parse.hide()
+        self.sentence.hide()
+        self.hierarchy.show_figure(Figure([]))
         self.memory.setTabText(0, "Memory")
         self.bars.show_bars((), "", message)
         self.decision.show_frame(Frame(""))
@@ -122,18 +142,26 @@ class StepTab(SessionView):
         self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
         self.memory.setTabVisible(self.memory.indexOf(self.text), self.text.applies(trace))
         self.strip.show_stream(trace.stream, trace.marked, trace.hidden_borders)
-        # The box under the timeline already names its unit.
-        self.timeline.show_figure(Figure([replace(p, x=replace(p.x, label="")) for p in trace.timeline.panels]))
+        self.memory.setTabVisible(self.memory.indexOf(self.hierarchy), "merge" in trace.landmarks)
+        self.sentence.setVisible(trace.takes_sentences)
+        self._merges = -1
+        self.timeline.show_figure(trace.timeline)
         self.transport.load(trace)
         self.shown_step = self.transport.step
 
     def _moved(self) -> None:
         if trace := self.trace:
-            self._framer.submit(partial(self._make_frame, trace, self.transport.step), self._show)
+            words = tidy(self.sentence.text()).split()[:MOST_WORDS] if trace.takes_sentences else []
+            self._framer.submit(partial(self._make_frame, trace, self.transport.step, words), self._show)
 
-    def _make_frame(self, trace: Trace, step: int, _: Work) -> tuple[Trace, int, Frame]:
+    def _make_frame(self, trace: Trace, step: int, words: list[str], _: Work) -> tuple[Trace, int, Frame]:
+        """A typed sentence takes the place of the step's own picture and numbers."""
         with self._cursor:
-            return trace, step, trace.frame(step)
+            frame = trace.frame(step)
+            if words:
+                kept = {key: getattr(frame, key) for key in ("span", "borders", "bars", "grouping")}
+                frame = replace(trace.attempt(step, words), **kept)
+            return trace, step, frame
 
     def _show(self, made: tuple[Trace, int, Frame]) -> None:
         trace, step, frame = made
@@ -142,14 +170,26 @@ class StepTab(SessionView):
         self.frame, self.shown_step = frame, step
         self.strip.show_frame(frame)
         self.text.follow(trace, step, frame.span)
-        self.decision.show_frame(frame if step else Frame(frame.title, reasons=[self.session.watched.model.summary]))
+        told = step or frame.outcome
+        self.decision.show_frame(frame if told else Frame(frame.title, reasons=[self.session.watched.model.summary]))
+        self.parse.show_drawings(frame.drawings)
+        self.parse.setVisible(bool(frame.drawings))
+        self.picture.setVisible(bool(trace.quantity) or not frame.drawings)
+        self._show_hierarchy()
         self.timeline.show_cursor(trace.time(step))
         if trace.quantity:
             self.bars.show_bars(frame.bars, trace.quantity, "Memory is empty." if step else START)
         else:
-            self.tree.show_choice(frame.choice, trace.stream, START)
+            colours = frame.grouping.colours if frame.grouping else {}
+            self.tree.show_choice(frame.choice, trace.stream, colours, "" if told else START)
         if self.memory.currentIndex() == 1 and not self._listing.isActive():
             self._listing.start()
+
+    def _show_hierarchy(self) -> None:
+        grouping = self.frame.grouping
+        if grouping and self.memory.currentWidget() is self.hierarchy and grouping.merges != self._merges:
+            self._merges = grouping.merges
+            self.hierarchy.show_figure(grouping.hierarchy())
 
     def _memory(self, trace: Trace, step: int) -> Table:
         with self._cursor:
@@ -167,7 +207,12 @@ class StepTab(SessionView):
                 found.figures["tree"] = ReportItem(
                     "Tree", lambda: Figure([tree_panel(tree, lambda at: trace.stream.text(at, at + 1))])
                 )
-            elif frame.bars:
+            elif frame.drawings:
+                panels = [replace(drawing_panel(drawing), title=drawing.title) for drawing in frame.drawings]
+                found.figures["tree"] = ReportItem("Tree", lambda: Figure(panels, len(panels)))
+            if frame.grouping:
+                found.figures["hierarchy"] = ReportItem("The hierarchy of categories", frame.grouping.hierarchy)
+            if frame.bars:
                 found.figures["memory"] = ReportItem("Memory", partial(ranked_bars, frame.bars, trace.quantity))
             if trace.timeline.panels:
                 found.figures["timeline"] = ReportItem("The run over time", lambda: trace.timeline)

@@ -1,7 +1,10 @@
 """The numbers behind the current step."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+import html
+import re
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QStaticText
 from PySide6.QtWidgets import QWidget
 
 from core.models.trace import Draw, Frame, Grid
@@ -10,6 +13,12 @@ from core.wording import shortened
 from rrgui.widgets.theme import LEFT, PAPER, RIGHT, colour, font, pen
 
 MARGIN = 12
+POWER = re.compile(r"\^(?:\(([^()]*)\)|(\|\w+\||-?\w+(?:\.\d+)?))")
+
+
+def typeset(formula: str) -> str:
+    """As rich text, with ^x and ^(...) as superscripts."""
+    return POWER.sub(lambda power: f"<sup>{power[1] or power[2]}</sup>", html.escape(formula, quote=False))
 
 
 class DecisionView(QWidget):
@@ -53,6 +62,16 @@ class DecisionView(QWidget):
         self.y_next += painter.boundingRect(area, Qt.TextFlag.TextWordWrap, text).height() + 2
         painter.drawText(area, Qt.TextFlag.TextWordWrap, text)
 
+    def _formula(self, painter: QPainter, formula: str) -> None:
+        text = QStaticText(typeset(formula))
+        text.setTextFormat(Qt.TextFormat.RichText)
+        text.setTextWidth(self.width() - 2 * MARGIN)
+        text.prepare(painter.transform(), font(1.1))
+        painter.setFont(font(1.1))
+        painter.setPen(pen(INK, opacity=0.85))
+        painter.drawStaticText(QPointF(MARGIN, self.y_next), text)
+        self.y_next += text.size().height() + 2
+
     def _outcome(self, painter: QPainter, frame: Frame) -> None:
         self.y_next += 4
         area = self._line(26)
@@ -70,7 +89,7 @@ class DecisionView(QWidget):
         symbols, _, numbers = draw.formula.rpartition(" = ")
         chance = f"{draw.chance:.3g}"
         for line in (symbols, f"= {numbers} = {chance}") if " = " in symbols else (f"{draw.formula} = {chance}",):
-            self._text(painter, line, font(), 0.85)
+            self._formula(painter, line)
         self.y_next += 4
         gauge, hit = self._line(9), draw.drawn < draw.chance
         painter.fillRect(gauge, colour(INK, 0.12))
@@ -88,6 +107,8 @@ class DecisionView(QWidget):
         widths = [wide * min(1, 0.75 * room / sum(widths)) for wide in widths]
         widths.insert(0, room - sum(widths))
         for at, cells in enumerate(rows, -1):
+            if not any(cells):
+                continue
             area = self._line(metrics.height() + 3)
             if at < 0:
                 painter.fillRect(QRectF(area.x(), area.bottom() - 1, room, 1), colour(INK, 0.25))

@@ -7,9 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from core.models.trace import Frame
-from core.outputs.figure import BLUE, GREEN, INK, VERMILION
+from core.outputs.figure import BLUE, GREEN, INK, ORANGE, VERMILION
 from core.streams.stream import Stream
 from rrgui.views.canvas import Animation
+from rrgui.views.parse import TINT
 from rrgui.widgets.theme import CENTRE, LEFT, RIGHT, colour, font, pen
 
 TOP, TALL = 30, 28  # of the row of units
@@ -69,6 +70,10 @@ class StreamStrip(Animation):
             if first <= position <= last and value > 0:
                 tall = (TOP - 9) * value / top
                 painter.fillRect(QRectF(x(position) - 3, TOP - 5 - tall, 6, tall), colour(GREEN))
+        for position, unit in enumerate(stream.units[first:last].tolist(), first) if frame.grouping else ():
+            if frame.grouping and (ink := frame.grouping.colours.get(unit)):
+                painter.setBrush(colour(ink, TINT))
+                painter.drawRoundedRect(around(position, position + 1, 0), 6, 6)
         painter.setFont(font(1.1))
         metrics, inks = painter.fontMetrics(), (pen(INK), pen(INK, opacity=0.5))
         for position, unit in enumerate(stream.units[first:last].tolist(), first):
@@ -98,6 +103,7 @@ class StreamStrip(Animation):
             (stream.word_starts is not None, "■", colour(BLUE, 0.3), "true word"),
             (True, "❙", colour(INK), "true sentence border" if self.hidden_borders else "pause"),
             (len(self.frame.borders) > 0, "▲", colour(VERMILION), "the learner's border"),
+            (self.frame.grouping is not None, "■", colour(ORANGE, TINT), "one colour, one category"),
             (bool(self.marked), "▮", colour(GREEN), self.marked),
         ):
             if shown:

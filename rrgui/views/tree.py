@@ -1,5 +1,7 @@
 """The chunking learner's tree, the word that may join it, and the chance of each way of joining."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
@@ -8,9 +10,10 @@ from core.models.trees import Tree, chunks, layout, leaves, spine
 from core.outputs.figure import BLUE, INK, VERMILION
 from core.streams.stream import Stream
 from rrgui.views.canvas import Animation
+from rrgui.views.parse import LARGEST, paint_word
 from rrgui.widgets.theme import CENTRE, PAPER, colour, font, paint_message, pen
 
-GAP = 150  # between the tree and the incoming word
+GAP = 170  # between the tree and the incoming word
 Node = tuple[bool, int]  # a fork, by the first word of its right branch; or a word. Attaching changes neither.
 
 
@@ -23,20 +26,24 @@ class TreeView(Animation):
         super().__init__("The chunk tree")
         self.choice: TreeDecision | None = None
         self.words: dict[int, str] = {}
+        self.colours: dict[int, str] = {}
         self.message = ""
         self.origins: dict[Node, QPointF] = {}
-        self.progress = 1.0
+        self.progress = self.scale_before = 1.0
 
-    def show_choice(self, choice: TreeDecision | None, stream: Stream | None, message: str) -> None:
+    def show_choice(
+        self, choice: TreeDecision | None, stream: Stream, colours: Mapping[int, str], message: str
+    ) -> None:
         """From one decision to the next, the word glides to the point that was chosen for it."""
         before, self.origins, self.progress = self.choice, {}, 1.0
         if before and choice and choice.word == before.word + 1:
-            self.origins, self.progress = self._places(before)[0], 0.0
+            (self.origins, self.scale_before), self.progress = self._places(before), 0.0
             if before.chosen:
                 self.origins[True, before.word] = self.origins[_node(spine(before.tree)[-before.chosen])]
         self.choice, self.message = choice, message
-        if choice and stream:
+        if choice:
             self.words = {at: stream.text(at, at + 1) for at in (*leaves(choice.tree), choice.word)}
+            self.colours = {at: colours.get(int(stream.units[at]), "") for at in self.words}
         self.animate()
 
     def approach(self, share: float) -> bool:
@@ -49,10 +56,13 @@ class TreeView(Animation):
         for at in leaves(choice.tree):
             wide = max(metrics.horizontalAdvance(self.words[at]) + 22, 52)
             middles[at], x = x + wide / 2, x + wide
-        incoming = metrics.horizontalAdvance(self.words[choice.word])
-        scale = min(1, (self.width() - 40) / (x + GAP + incoming))
-        left, floor = max(20, (self.width() / scale - x - GAP - incoming) / 3), self.height() / scale - 72
-        rise = min(42, (floor - 44) / max(len(middles) - 1, 1))
+        wide = x + GAP + metrics.horizontalAdvance(self.words[choice.word]) / 2 + 12
+        levels = max(len(middles) - 1, 1)
+        scale = min(LARGEST, (self.width() - 30) / wide, max((self.height() - 30) / (80 + 24 * levels), 0.7))
+        room = (self.height() - 30) / scale - 80  # for the branches, between the heading and the words
+        rise = min(90, room / levels)
+        left = (self.width() / scale - wide) / 2
+        floor = self.height() / scale - 66 - (room - rise * (len(middles) - 1)) / 2
         places = {
             _node(node): QPointF(left + a, floor - b * rise)
             for node, (a, b) in layout(choice.tree, middles.__getitem__).items()
@@ -70,17 +80,18 @@ class TreeView(Animation):
         places = {
             node: goal + (self.origins.get(node, goal) - goal) * (1 - self.progress) for node, goal in goals.items()
         }
+        scale += (self.scale_before - scale) * (1 - self.progress)
         painter.scale(scale, scale)
         painter.setFont(font(1.25))
         painter.setPen(pen(INK, 1.6))
         for chunk in chunks(choice.tree):
             painter.drawPolyline([places[_node(node)] for node in (chunk[0], chunk, chunk[1])])
         for at in leaves(choice.tree):
-            _word(painter, places[False, at], self.words[at])
+            paint_word(painter, places[False, at], self.words[at], self.colours[at])
         painter.setOpacity(0.25 + 0.75 * self.progress**2)
         painter.setPen(pen(BLUE))
         painter.setFont(font(1.25, bold=True))
-        _word(painter, places[False, choice.word], self.words[choice.word])
+        paint_word(painter, places[False, choice.word], self.words[choice.word], self.colours[choice.word])
         self._options(painter, choice, places)
 
     def _options(self, painter: QPainter, choice: TreeDecision, places: dict[Node, QPointF]) -> None:
@@ -97,16 +108,11 @@ class TreeView(Animation):
                 painter.setBrush(colour(ink if chosen else PAPER))
                 painter.setPen(pen(ink, 1.5))
                 painter.drawEllipse(point, 4, 4)
-                _pill(
-                    painter, QPointF(word.x() - 62, point.y()), f"attach {behaviour}  {_percent(chance)}", ink, chosen
-                )
+                centre = QPointF(word.x() - GAP / 2 - 10, point.y() - 4 * (behaviour == 1))
+                _pill(painter, centre, f"attach {behaviour}  {_percent(chance)}", ink, chosen)
             else:
-                painter.drawLine(word + QPointF(-GAP + 20, 8), word + QPointF(-GAP + 20, 40))
-                _pill(painter, word + QPointF(-GAP + 20, 50), f"border  {_percent(chance)}", ink, chosen)
-
-
-def _word(painter: QPainter, leaf: QPointF, text: str) -> None:
-    painter.drawText(QRectF(leaf.x() - 150, leaf.y() + 5, 300, 24), CENTRE, text)
+                painter.drawLine(word + QPointF(-GAP + 12, 8), word + QPointF(-GAP + 12, 40))
+                _pill(painter, word + QPointF(-GAP + 12, 50), f"border  {_percent(chance)}", ink, chosen)
 
 
 def _percent(chance: float) -> str:
