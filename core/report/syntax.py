@@ -118,6 +118,8 @@ def scores_figure(scope: Scope) -> Figure:
             names.append(f"{name[:24]}  {number(float(mean.mean))}")
         panels.append(Panel(series, Axis(label, (0, 1.02)), Axis.of(names, downward=True)))
         drawn += cells
+    tallest = max((len(panel.series) for panel in panels), default=1)  # so that all bars are equally thick
+    panels = [replace(panel, y=replace(panel.y, limits=(tallest - 0.5, -0.5))) for panel in panels]
     footnote = style.footnote(drawn, [series for panel in panels for series in panel.series])
     return Figure(panels, 2, f"Grey: baselines that learn nothing, on the same sentences. {footnote}".strip())
 
@@ -175,7 +177,7 @@ def trees_figure(learners: Sequence[tuple[Cell, Participant]], chosen: Sequence[
     stream, lengths = material.stream, np.diff(material.stream.bounds)
     if not (sentences := [at for at in chosen if at < len(lengths)]):
         telling = np.lexsort((-np.arange(len(lengths)), np.maximum(np.abs(lengths - 5), 1)))
-        sentences = sorted(telling[:2].tolist())
+        sentences = sorted(telling[: 1 if len(parses) > 2 else 2].tolist())
     panels = []
     for at in sentences[:DRAWN]:
         start, stop = stream.bounds[at : at + 2].tolist()

@@ -17,7 +17,12 @@ from core.work import checkpoint
 NO_TAG = "_"
 MAX_DEPTH = 200  # of brackets
 MAX_TREE = 200_000  # characters
-CONLLU = re.compile(r"^1\t[^\t\n]+(?:\t[^\t\n]*){4}\t(?:\d+|_)(?:\t[^\t\n]*){3}$", re.MULTILINE)
+# A first word's line. The second form has lost its tabs to a spreadsheet or an editor, and must not pass for a stream.
+CONLLU = re.compile(
+    r"^1\t[^\t\n]+(?:\t[^\t\n]*){4}\t(?:\d+|_)(?:\t[^\t\n]*){3}\t*$"
+    r'|^"?1(?:["\t ,;]+[^\s",;]+){1,2}["\t ,;]+[A-Z]{1,5}(?:["\t ,;]+[^\s",;]+){2}["\t ,;]+\d+["\t ,;]+[a-z]{2}.*_',
+    re.MULTILINE,
+)
 # A bracket and a label, then another bracket; or brackets within brackets that hold neither quotes nor commas.
 BRACKETED = re.compile(
     r"""^[ \t]*(?:[(\[]\s*){1,2}[A-Z][\w=$-]*\s*[(\[]\s*[^\s"'(\[]+\s+[^\s)\]]"""
@@ -168,7 +173,7 @@ def _dependencies(text: str, _: list[Note]) -> Iterator[Parsed]:
         try:
             (tokens,) = conllu.parse(block[0], field_parsers=as_text)
         except conllu.exceptions.ParseException as error:
-            raise _fault(line, f"this sentence is not in CoNLL-U: {error}") from None
+            raise _fault(line, f"this is not CoNLL-U, which has ten columns with tabs between. {error}") from None
         yield _yields([token for token in tokens if isinstance(token["id"], int)], tokens.metadata, line)
 
 
@@ -178,7 +183,7 @@ def _yields(tokens: list, metadata: dict, line: int) -> Parsed:
     if list(heads) != list(range(1, len(tokens) + 1)):
         raise _fault(line, "the words of this sentence are not numbered 1, 2, 3. Is a blank line missing?")
     if any(head != 0 and head not in heads for head in heads.values()):
-        raise _fault(line, "a word of this sentence has no head in it, so there is no tree")
+        raise _fault(line, "a word of this sentence has no head in it. Is there a stray blank line or tab?")
     kept = [token for token in tokens if token["upos"] != "PUNCT"]
     below: dict[int, list[int]] = {}
     for place, token in enumerate(kept):

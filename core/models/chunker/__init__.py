@@ -28,7 +28,7 @@ class Chunker(Model):
         "a model based on chunking and sequence memory."
     )
     offers: ClassVar[frozenset[str]] = frozenset(
-        {"attempts", "parses", "memory_size", "accepts", "brackets", "categories"}
+        {"attempts", "parses", "memory_size", "scores", "accepts", "brackets", "categories"}
     )
     variants: ClassVar[dict[str, dict]] = {"flexible": {}, "right": {"chunking": "right"}}
     ignores: ClassVar[dict[str, str]] = dict.fromkeys(

@@ -32,7 +32,7 @@ class ParseTrace(Trace):
         sums = np.bincount(blocks[learner.taken], best / np.where(whole > 0, whole, 1), len(edges) - 1)
         across = Axis("Sentence", (0, self.steps))
         shares = Series(edges[1:][counts > 0], sums[counts > 0] / counts[counts > 0], colour=BLUE)
-        panels = [Panel([shares], across, Axis.of_shares("Best tree's share"))]
+        panels = [Panel([shares], across, Axis.of_shares("Top share"))]
         for label, value, _, chance in (reading for reading in readings if reading.is_share):
             level = Series(np.array([0, self.steps]), np.full(2, value), colour=GREEN)
             panels.append(Panel([level], across, Axis.of_shares(label), chance=chance))
@@ -64,7 +64,7 @@ class ParseTrace(Trace):
             return Frame(title, "Rejected: no fragments that it knows can build it", "bad", drawings=bare)
         order = [int(best), *(tree for tree in np.argsort(-chart.trees, kind="stable")[:LISTED] if tree != best)]
         rows = [
-            (parenthesised(words, map(tuple, phrases[tree].tolist())), f"{chart.trees[tree] / total:.1%}")
+            (parenthesised(words, map(tuple, phrases[tree].tolist())), f"{100 * chart.trees[tree] / total:.4g}%")
             for tree in order[:LISTED]
         ]
         tied = int((chart.trees >= TIE * top).sum())
