@@ -61,8 +61,8 @@ class StepTab(SessionView):
         listed = holding(box(row(None, self.table.search), self.table))
         self.text = SegmentedText(session.workers.new(patience=0.3), self._cursor)
         pages: dict[str, QWidget] = {"Memory": drawn, "All of memory": listed, "Segmented text": self.text}
-        pages["Categories"] = self.hierarchy
-        self.memory = tabbed("Picture or table of memory", pages, below=True)
+        self.memory = tabbed("Picture or table of memory", pages | {"Categories": self.hierarchy}, below=True)
+        self.memory.setTabVisible(self.memory.indexOf(self.hierarchy), False)
         middle = split("step across", {self.memory: 560, scrolling(self.decision, "This decision"): 440})
         whole = split("step down", {middle: 735, self.timeline: 265}, down=True)
         self.setLayout(box(self.strip, (whole, 1), self.transport, margin=6))
@@ -140,9 +140,11 @@ class StepTab(SessionView):
         self._framer.abandon()
         self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
         self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
-        self.memory.setTabVisible(self.memory.indexOf(self.text), self.text.applies(trace))
+        for page, applies in (self.text, self.text.applies(trace)), (self.hierarchy, "merge" in trace.landmarks):
+            if self.memory.currentWidget() is page and not applies:
+                self.memory.setCurrentIndex(0)
+            self.memory.setTabVisible(self.memory.indexOf(page), applies)
         self.strip.show_stream(trace.stream, trace.marked, trace.hidden_borders)
-        self.memory.setTabVisible(self.memory.indexOf(self.hierarchy), "merge" in trace.landmarks)
         self.sentence.setVisible(trace.takes_sentences)
         self._merges = -1
         self.timeline.show_figure(trace.timeline)
