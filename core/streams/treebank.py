@@ -26,7 +26,7 @@ CONLLU = re.compile(
 # A bracket and a label, then another bracket; or brackets within brackets that hold neither quotes nor commas.
 BRACKETED = re.compile(
     r"""^[ \t]*(?:[(\[]\s*){1,2}[A-Z][\w=$-]*\s*[(\[]\s*[^\s"'(\[]+\s+[^\s)\]]"""
-    r"""|^\((?=[^\n]*\w \w)(?=[^\n]*\w\)+ ?\(|[^\n]*\w \()[^\n,"]*\) *$""",
+    r"""|^\((?=\(+\w[^\n()]* \w|\w[^\n()]* \(+\w)[^\n,"]*\) *$""",
     re.MULTILINE,
 )
 SILENT_TAGS = re.compile(r"-?NONE|-[LR][RSC]B-|PUNCT$|[^\w#$]*$")

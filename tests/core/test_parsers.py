@@ -107,6 +107,11 @@ def test_treebanks_are_recognised_and_read(text, tree):
     assert written(Corpus(text=text).make(KEY)) == [tree, "yes"]
 
 
+@pytest.mark.parametrize("text", ["( a b ( c ) )\n( a )", "(pa bi ku) (tu da ro)", '(("pa", "bi"), ("tu", "da"))'])
+def test_other_uses_of_brackets_are_not_taken_for_a_treebank(text):
+    assert Corpus(text=text).understood_as != "treebank"
+
+
 def test_a_treebank_gives_tags_and_speakers():
     assert sentences_of(Corpus(text=PENN, level="tags").make(KEY).stream)[0] == ["DT", "NN", "VBD", "DT", "NN"]
     assert Corpus(text=CONLLU).make(KEY).speakers == ("CHI", "MOT")
