@@ -4,6 +4,7 @@ import io
 import textwrap
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,8 @@ import numpy as np
 
 from core.errors import InputError
 from core.export.fonts import fonts_for
-from core.outputs.figure import GREY, INK, Axis, Figure, Panel, Series
+from core.export.marks import draw_series
+from core.outputs.figure import GREY, Axis, Figure, Panel
 from core.saving import atomic_write
 from core.work import checkpoint
 
@@ -20,10 +22,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 PAGE = 7.2  # inches across a journal's page
+TALLEST = 8.5  # inches of panels that leave room for a caption there
+WIDTHS = {"single": 89 / 25.4, "double": 183 / 25.4}
+TEXT = 8  # points: the size of text that the sizes below are for
+LETTER = 0.0078  # inches across a usual letter, for each point of its size
+LINE = 0.0175  # likewise, down a line
+DPI = 300
 FORMATS = ("png", "svg", "pdf")
 STYLE: Any = {
-    "font.size": 8,
-    "axes.titlesize": 9,
+    "hatch.linewidth": 0.5,
     "axes.titley": 1.0,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -48,105 +55,135 @@ def write_figure(path: Path, figure: Figure) -> None:
         draft.write_bytes(data)
 
 
-def rendered(figure: Figure, *formats: str) -> list[bytes]:
+def rendered(figure: Figure, *formats: str, dpi: float = DPI) -> list[bytes]:
     import matplotlib.style
 
     with _style_lock, matplotlib.style.context(["default", STYLE, {"font.family": fonts_for(figure)}]):
         page, files = _page(figure), [io.BytesIO() for _ in formats]
         for file, format in zip(files, formats):
-            page.savefig(file, format=format, metadata=UNDATED[format])
+            page.savefig(file, format=format, dpi=dpi, metadata=UNDATED[format])
     for part in [page.canvas, *page.findobj()]:  # breaks its cycles, which the window would otherwise have to collect
         vars(part).clear()
     return [file.getvalue() for file in files]
 
 
 def _inches(panels: Sequence[Panel], columns: int) -> tuple[float, float]:
-    """Of one panel."""
-    first, listed = panels[0], max(len(panel.y.ticks or ()) for panel in panels)
+    """The width and height that suit one panel."""
+    first = panels[0]
     if first.words and first.x.limits:  # trees
         return PAGE / columns if columns > 1 else max(3.5, 0.075 * first.x.limits[1]), 1.3
     if first.heat and first.heat.texts is not None:
-        return max(PAGE, 2.6 + 0.35 * len(first.heat.values)), 1.1 + 0.22 * max(listed, 5)
-    width, height = (PAGE / columns, min(2.7, 0.5 + PAGE / columns)) if columns > 1 else (4.8, 3.2)
-    return width, max(height, 0.9 + 0.15 * listed * (listed > 5))
+        return max(PAGE, 2.6 + 0.35 * len(first.heat.values)), 1.1 + 0.22 * max(len(first.y.ticks or ()), 5)
+    return (PAGE / columns, min(2.7, 0.5 + PAGE / columns)) if columns > 1 else (4.8, 3.2)
+
+
+def _grid(figure: Figure) -> tuple[int, float, float]:
+    """The number of columns, and the width and height of one panel, at the figure's width and size of text."""
+    panels, scale = figure.panels or [Panel()], figure.style.text_size / TEXT
+    most = min(figure.columns, len(panels))
+    suited, usual = _inches(panels, most)
+    whole = WIDTHS.get(figure.style.width, most * suited)
+    listed = max(len(panel.y.ticks or ()) for panel in panels)
+    for columns in range(int(np.clip(whole / (0.78 * suited * scale), 1, most)), most + 1):
+        width, height = whole / columns, usual
+        if not (panels[0].words or panels[0].heat) and (columns, round(width - suited, 2)) != (most, 0):
+            height = 0.62 * width if columns == 1 else min(2.7, 0.5 * scale + 0.8 * width)
+        height = max(height, scale * (0.9 + 0.15 * listed * (listed > 5)))
+        if height * -(-len(panels) // columns) <= TALLEST or width * columns / (columns + 1) < 0.9 * scale:
+            break
+    return columns, width, height
+
+
+def _wrapped(text: str, inches: float, points: float, most: int | None = 3) -> str:
+    letters = max(int(inches / (LETTER * points)), 6)
+    return "\n".join(textwrap.wrap(text, letters, max_lines=most, placeholder=" …"))
 
 
 def _page(figure: Figure) -> "matplotlib.figure.Figure":
-    """Laid out once, for all formats."""
+    """Laid out once, for all formats. It is called within matplotlib's style context, which it adds to."""
+    from matplotlib import rcParams
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Page
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    panels = figure.panels or [Panel()]
-    columns = min(figure.columns, len(panels))
-    rows, (width, height) = -(-len(panels) // columns), _inches(panels, columns)
-    page = Page((columns * width, rows * height), dpi=300, layout=(layout := ConstrainedLayoutEngine()))
+    style, (columns, width, height) = figure.style, _grid(figure)
+    rcParams["font.size"] = points = style.text_size
+    panels, shared = figure.arranged(columns) if figure.panels else ([Panel()], "")
+    rows, wide = -(-len(panels) // columns), columns * width
+    page = Page((wide, rows * height), dpi=DPI, layout=(layout := ConstrainedLayoutEngine()))
     FigureCanvasAgg(page)
     page.stale_callback = lambda *_: checkpoint()  # called all the time, also while drawing
     handles: dict[str, Any] = {}
     for at, panel in enumerate(panels):
         axes = page.add_subplot(rows, columns, at + 1)
-        handles |= {series.label: _series(axes, series) for series in panel.series}
-        _frame(axes, panel, width)
-    if labels := [series.label for series in figure.legend()]:
-        across = max(1, int(page.get_figwidth() / (0.55 + 0.052 * max(map(len, labels)))))
-        page.set_figheight(page.get_figheight() + 0.17 * ((len(labels) - 1) // across))
-        above: Any = "outside upper center"  # which matplotlib's stubs lack
-        page.legend([handles[label] for label in labels], labels, loc=above, ncols=across)
-    if lines := textwrap.wrap(figure.footnote, int(page.get_figwidth() / 0.053)):
-        page.set_figheight(page.get_figheight() + 0.13 * len(lines))
-        page.supxlabel("\n".join(lines), size=6.5, color="0.3")
+        handles |= {series.label: draw_series(axes, series, style.greyscale) for series in panel.series}
+        _frame(axes, panel, (width, height), figure)
+    handles.pop("", None)
+    if shared:
+        page.supylabel(_wrapped(shared, rows * height, points), size=points, ma="center")
+    if style.footnote and (footnote := _wrapped(figure.footnote, wide, 0.86 * points, None)):
+        page.set_figheight(page.get_figheight() + LINE * 0.86 * points * len(footnote.splitlines()))
+        page.supxlabel(footnote, size=0.81 * points, color="0.3")
+    top = _heading(page, style.title, handles, points)
+    layout.set(rect=(0, 0, 1, 1 - top / page.get_figheight()))
     layout.execute(page)
     page.set_layout_engine(None)
     return page
 
 
-def _series(axes: "Axes", series: Series) -> Any:
-    x, y = np.asarray(series.x, float), np.asarray(series.y, float)
-    colour = "black" if series.colour == INK else series.colour
-    ends: Any = series.interval if series.has_interval else (None, None)
-    low, high = ends
-    if series.style == "bars":
-        if low is not None:
-            axes.hlines(y, low, high, color="black", lw=0.8, zorder=3)
-        return axes.barh(y, x, 0.72, color=colour)
-    if series.style == "guide":
-        return axes.plot(x, y, color=colour, lw=0.5, alpha=0.35)[0]
-    if series.style == "dots":
-        return axes.plot(x, y, "o", color=colour, ms=2.7, alpha=0.55, mew=0)[0]
-    if low is not None and series.style == "points":
-        bars: Any = {"lw": 0.5, "alpha": 0.5} if series.small else {"lw": 0.8, "capsize": 1.5}
-        axes.errorbar(x, low, (0 * low, high - low), fmt="none", color=colour, zorder=3, **bars)
-    elif low is not None:
-        axes.fill_between(x, low, high, color=colour, alpha=0.22, lw=0)
-    dashes = "" if series.style == "points" else "--" if series.dashed else "-"
-    marker, size = {"points": ("o", 4.2), "joined": ("o", 3), "line": ("", 0)}[series.style]
-    size *= 0.4 if series.small else 1
-    fill = (1, 1, 1, 0.65) if series.dashed else colour
-    return axes.plot(x, y, linestyle=dashes, marker=marker, ms=size, mfc=fill, mew=0.8, color=colour, zorder=3)[0]
+def _heading(page: "matplotlib.figure.Figure", title: str, handles: dict[str, Any], points: float) -> float:
+    """Adds the title and the legend above the panels, and returns the inches by which the page has grown."""
+    wide = page.get_figwidth()
+    title = _wrapped(title, wide, 1.4 * points, None)
+    top = below_title = (0.06 + LINE * 1.2 * points * len(title.splitlines())) if title else 0.0
+    labels, legend = [_wrapped(label, 0.85 * wide - 0.06 * points, points) for label in handles], None
+    longest = max((len(line) for label in labels for line in label.splitlines()), default=0)
+    for across in range(min(int(wide / (points * (0.06 + 0.006 * longest))) + 1, len(labels)), 0, -1):
+        if legend:
+            legend.remove()
+        legend = page.legend(list(handles.values()), labels, loc="upper center", ncols=across, handlelength=2.6)
+        box = legend.get_window_extent()
+        top = below_title + box.height / page.dpi + 0.05
+        if box.width / page.dpi <= wide:
+            break
+    page.set_figheight(tall := page.get_figheight() + top)
+    if legend:
+        legend.set_bbox_to_anchor((0.5, 1 - below_title / tall), page.transFigure)
+        legend.set_in_layout(False)
+    if title:
+        page.text(0.5, 1 - 0.05 / tall, title, ha="center", va="top", size=1.2 * points).set_in_layout(False)
+    return top
 
 
-def _frame(axes: "Axes", panel: Panel, inches: float) -> None:
+def _frame(axes: "Axes", panel: Panel, inches: tuple[float, float], figure: Figure) -> None:
+    (width, height), points = inches, figure.style.text_size
+    small = points * 7 / TEXT
     if panel.heat:
+        from matplotlib.colors import LinearSegmentedColormap
+
         low, high = panel.heat.limits
         across, up = (np.arange(n + 1) - 0.5 for n in panel.heat.values.shape)
-        mesh = axes.pcolormesh(across, up, panel.heat.values.T, vmin=low, vmax=high, edgecolors="face", lw=0.1)
-        axes.figure.colorbar(mesh, ax=axes, label=panel.heat.label)
+        colours = LinearSegmentedColormap.from_list("", ["0.1", "0.9"]) if figure.style.greyscale else None
+        values = panel.heat.values.T
+        mesh = axes.pcolormesh(across, up, values, cmap=colours, vmin=low, vmax=high, edgecolors="face", lw=0.1)
+        axes.figure.colorbar(mesh, ax=axes, label=_wrapped(panel.heat.label, height, points))
         for column, row, text, ink in panel.heat.labels():
-            axes.text(column, row, text, color=ink, ha="center", va="center_baseline", size=7).set_in_layout(False)
+            axes.text(column, row, text, color=ink, ha="center", va="center_baseline", size=small).set_in_layout(False)
     if panel.chance is not None:
         axes.axhline(panel.chance, color=GREY, lw=0.7, ls=":", zorder=0)
     for x, y, word in panel.words:
         axes.annotate(word, (x, y), (0, -2), textcoords="offset points", ha="center", va="top", style="italic")
-    height, side = (0.98, "top") if panel.note_on_top else (0.02, "bottom")
-    axes.text(0.98, height, panel.note, transform=axes.transAxes, ha="right", va=side, size=7).set_in_layout(False)
-    points = 9 if inches > 2 else 7.5
-    lines = textwrap.wrap(panel.title, int(inches * 118 / points), max_lines=2, placeholder=" …")
-    axes.set_title("\n".join(lines), size=points)
-    _axis(axes.xaxis, axes.set_xlim, panel.x)
-    _axis(axes.yaxis, axes.set_ylim, panel.y)
+    level, side = (0.98, "top") if panel.note_on_top else (0.02, "bottom")
+    longest = max(map(len, panel.note.splitlines()), default=1)
+    fitting = min(small, max(0.9 * width / (LETTER * longest), 0.6 * points))
+    axes.text(0.98, level, panel.note, transform=axes.transAxes, ha="right", va=side, size=fitting).set_in_layout(False)
+    heading = points * (9 if width > points / 4 else 7.5) / TEXT
+    axes.set_title(_wrapped(panel.title, 0.92 * width, heading, 2), size=heading)
+    _axis(axes.xaxis, axes.set_xlim, replace(panel.x, label=_wrapped(panel.x.label, width, points)))
+    _axis(axes.yaxis, axes.set_ylim, replace(panel.y, label=_wrapped(panel.y.label, height, points)))
     names = [name for _, name in panel.x.ticks or ()]
-    if names and 0.062 * len(names) * max(map(len, names)) > inches - (1.6 if panel.heat else 0.5):
+    room = width - (1.6 if panel.heat else 0.5) * points / TEXT
+    if names and LETTER * points * len(names) * max(map(len, names)) > room:
         axes.set_xticklabels([name.replace("\n", " ") for name in names])
         axes.tick_params("x", labelrotation=40, labelrotation_mode="xtick")
     if panel.x.hidden:

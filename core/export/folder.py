@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from core.errors import InputError
+from core.export.captions import caption
 from core.export.csvfile import write_csv
 from core.export.drawing import FORMATS, rendered
+from core.export.methods import methods
 from core.export.staging import is_vacant, staged, taken
 from core.inputs.attachment import Attachment
 from core.outputs.notes import Note
 from core.outputs.report import Report
+from core.outputs.styling import styled_report
 from core.people.minimal import minimal
 from core.running.participant import Participant
 from core.saving import holds, write_errors
@@ -86,13 +89,13 @@ def export_all(
     steps: Iterable[Participant] = (),
     home: Path | None = None,
 ) -> list[Note]:
-    """Writes every table, every figure in three formats, the notes, the study, and the steps of these participants.
+    """Writes the tables, the figures with captions, the methods, the notes, the study, and these participants' steps.
 
     `home` is the study's own folder, if it has one. Returns what there is to say besides the report's notes.
     """
     check_free(study, folder)
     (shared, notes), outside = shareable(study), _from_outside(study, home)
-    drawn = report.figures if figures else {}
+    drawn, captions = styled_report(report, study.figures).figures if figures else {}, []
     effort = len(report.tables) + 3 * len(drawn)
     with staged(folder) as stage:
         write_study(shared, stage)
@@ -103,10 +106,14 @@ def export_all(
         for at, (name, table) in enumerate(report.tables.items()):
             checkpoint(at / effort)
             write_csv(stage / f"{name}.csv", table.make())
-        for at, (name, figure) in enumerate(drawn.items()):
+        for at, (name, item) in enumerate(drawn.items()):
             checkpoint((len(report.tables) + 3 * at) / effort)
-            for format, data in zip(FORMATS, rendered(figure.make(), *FORMATS)):
+            for format, data in zip(FORMATS, rendered(figure := item.make(), *FORMATS)):
                 (stage / f"{name}.{format}").write_bytes(data)
+            captions.append(f"{name}\n{caption(item, figure)}\n")
+        if captions:
+            write_text(stage / "captions.txt", ["\n".join(captions)])
+        write_text(stage / "methods.txt", [methods(study, report)])
         for name, text in report.texts.items():
             write_text(stage / f"{name}.txt", text.make())
         for at, participant in enumerate(steps, 1):

@@ -13,9 +13,10 @@ def fonts_for(figure: Figure) -> list[str]:
     """matplotlib's own font, then installed ones for any characters that it lacks."""
     from matplotlib.font_manager import fontManager
 
-    texts = [series.label for series in figure.legend()]
+    texts = [figure.style.title, figure.footnote, *(series.label for series in figure.legend())]
     for panel in figure.panels:
         texts += [panel.title, panel.note, panel.x.label, panel.y.label, *(word for _, _, word in panel.words)]
+        texts += [panel.heat.label] if panel.heat else []
         texts += [name for axis in (panel.x, panel.y) for _, name in axis.ticks or ()]
     wanted = {ord(character) for character in "".join(texts) if character.isprintable()}
     # matplotlib lists the fonts when it is first used on a computer, and never again.

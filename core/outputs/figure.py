@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from core.outputs.figure_style import FigureStyle
 from core.settings import Scale
 from core.wording import shortened
 
@@ -29,6 +30,7 @@ class Series:
     dashed: bool = False  # and hollow points
     small: bool = False  # points, for a small panel
     targets: Sequence[Any] | None = None  # what a click on each point means
+    pattern: int = 0  # in greyscale, which dashes, marker and hatching stand for its colour; from 1
 
     @property
     def has_interval(self) -> bool:
@@ -116,20 +118,34 @@ class Figure:
     panels: Sequence[Panel]
     columns: int = 3
     footnote: str = ""  # what its intervals and reference lines are
+    multiples: bool = False  # whether the panels measure the same, and can be dealt into any number of columns
+    style: FigureStyle = field(default_factory=FigureStyle)  # for a saved figure
 
     @classmethod
     def alike(cls, panels: Sequence[Panel], columns: int = 3, footnote: str = "") -> "Figure":
-        """Panels that measure the same, so that only those at the left and at the bottom say what."""
-        same_x = all(panel.x == panels[0].x for panel in panels)
-        bare = [
-            replace(
-                panel,
-                x=replace(panel.x, label="") if same_x and at + columns < len(panels) else panel.x,
-                y=replace(panel.y, label="", numbered=columns <= 3) if at % columns else panel.y,
-            )
-            for at, panel in enumerate(panels)
-        ]
-        return cls(bare, columns, footnote)
+        """Small multiples: panels that measure the same, so that not every one need say what."""
+        return cls(panels, columns, footnote, multiples=True)
+
+    def arranged(self, columns: int) -> tuple[list[Panel], str]:
+        """The panels as they are drawn in this many columns, and any y label that is drawn once for all the rows."""
+        panels = list(self.panels)
+        for at in range(columns, len(panels), columns):  # one that starts a row has no neighbour to name its ticks
+            if (ticks := panels[at].y.ticks) and not any(name for _, name in ticks):
+                panels[at] = replace(panels[at], y=replace(panels[at].y, ticks=panels[0].y.ticks))
+        if not (self.multiples and panels):
+            return panels, ""
+        first = panels[0]
+        same_x, same_y = (all(getattr(panel, axis) == getattr(first, axis) for panel in panels) for axis in "xy")
+        one_label = all(panel.y.label == first.y.label for panel in panels)
+        shared = first.y.label if one_label and len(panels) > columns else ""
+        for at, panel in enumerate(panels):
+            inner, above = at % columns > 0, at + columns < len(panels)
+            x = replace(panel.x, label="", numbered=columns <= 3 or not panel.x.limits) if same_x and above else panel.x
+            y = replace(panel.y, label="") if shared or (inner and one_label) else panel.y
+            if inner and same_y and y.limits and columns > 3:
+                y = replace(y, numbered=False)
+            panels[at] = replace(panel, x=x, y=y)
+        return panels, shared
 
     def legend(self) -> list[Series]:
         return list({s.label: s for panel in self.panels for s in panel.series if s.label}.values())

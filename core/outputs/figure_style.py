@@ -25,7 +25,7 @@ class FigureStyle(Settings):
     x_label: Text = setting("", "X axis", "Your own label for the horizontal axes.")
     y_label: Text = setting("", "Y axis", "Your own label for the vertical axes.")
     names: dict[str, Text] = {}  # noqa: RUF012 (pydantic copies it); the user's words for series, panels and axes
-    hidden: tuple[str, ...] = ()  # series, by their name in the legend
+    hidden: tuple[str, ...] = ()  # series by their name in the legend, and small multiples by their title
     intervals: bool = setting(True, "Intervals", "Draws the bands and error bars.")
     statistics: bool = setting(True, "Statistics", "Prints r, RMSE and the like in the panels.")
     footnote: bool = setting(True, "Footnote", "Explains the lines under the figure. The caption always does.")

@@ -1,21 +1,25 @@
 """Shows any figure with pyqtgraph."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from core.outputs.figure import INK, Figure
 from rrgui.views.canvas import Canvas
 from rrgui.views.legend import legend_height, paint_legend
 from rrgui.views.panel import Plot, line_height
-from rrgui.widgets.theme import CENTRE, font, paint_message, pen
+from rrgui.widgets.theme import CENTRE, RIGHT, font, paint_message, pen
 
-MOST_PANELS = 18
+MOST_PANELS = 24
 SMALL = 0.88  # the size of the footnote's text
-LOWEST = 36  # pixels for the data of a panel
+LOWEST, NARROWEST = 36, 80  # pixels for the data of a panel
 GAP = 12  # between panels
+NOTCH = 0.8  # the share of a range that is left after one notch of the wheel
 
 
 class FigureView(Canvas):
+    """The wheel zooms a panel, a drag moves a zoomed one, and a double click shows all of every panel again."""
+
     clicked = Signal(object)  # a point's target
     scrubbed = Signal(float)  # where the mouse is held, if there is a cursor
 
@@ -25,44 +29,68 @@ class FigureView(Canvas):
         self.plots: list[Plot] = []  # kept for the next figure
         self.shown: list[Plot] = []
         self.time: float | None = None
+        self.y_label = ""  # drawn once, for all the rows
+        self._pressed: tuple[Plot, QPointF] | None = None  # in a zoomed panel, where it may start a drag
+        self._dragged = False
+        self._target: object = None
         super().__init__(name)
         self.setMinimumHeight(110)
+        self._click = QTimer(self, singleShot=True)  # in a zoomed panel, a click waits to see if a second follows
+        self._click.timeout.connect(lambda: self.clicked.emit(self._target))
         # A new size or scheme repaints the whole window, so the panels wait for the next frame.
         self._later = QTimer(self, singleShot=True, interval=8)
         self._later.timeout.connect(lambda: self.show_figure(self.figure))
         self.surface.geometryChanged.connect(self._later.start)
 
     def show_figure(self, figure: Figure) -> None:
+        """A zoom lasts while new results come for the same panels."""
+        if _subject(figure) != _subject(self.figure):
+            self._unzoom()
         self.figure = figure
         self.plots += [Plot(self.surface) for _ in figure.panels[len(self.plots) : MOST_PANELS]]
-        for plot, panel in zip(self.plots, figure.panels):
-            plot.show_panel(panel)
-        self._arrange()
-        self.surface.update()
-
-    def _arrange(self) -> None:
-        self.shown = self._placed(self.plots[: len(self.figure.panels)]) if self.figure.panels else []
+        self.shown = self._placed(self.plots[: len(figure.panels)]) if figure.panels else []
         for plot in self.plots:
             plot.setVisible(plot in self.shown)
         self.show_cursor(self.time)
+        self.surface.update()
+
+    def _columns(self, count: int, area: QRectF, margins: float) -> int:
+        """The figure's own number or, if its rows would then be too low, the fewest that do better."""
+        columns = min(self.figure.columns, count)
+        most = min(int(area.width() / (NARROWEST + GAP)), count) if self.figure.multiples else columns
+        for lowest in (2 * LOWEST, LOWEST):
+            rows = max(int((area.height() + GAP) / (margins + lowest + GAP)), 1)
+            if (needed := -(-count // rows)) <= max(most, columns):
+                return max(columns, needed)
+        return max(most, columns)
 
     def _placed(self, plots: list[Plot]) -> list[Plot]:
         """As many rows as there is room for, with equal room for the data of each panel however wide its axis is."""
         area = self.surface.rect().adjusted(4, legend_height(self.figure, self.surface.width()) + 10, -18, -4)
         area.setBottom(self._footnote_area().top() - 2)
-        columns = min(self.figure.columns, len(plots))
         top = line_height() + 8 if any(panel.title for panel in self.figure.panels) else 0
+        axis = (1.3 + bool(self.figure.panels[-1].x.label)) * line_height() + 2
+        columns = self._columns(len(plots), area, top + axis)
+        panels, self.y_label = self.figure.arranged(columns)
+        for plot, panel in zip(plots, panels):
+            plot.show_panel(panel)
+        area.setLeft(area.left() + line_height() * bool(self.y_label))
         bottom = max(plot.bottom.thickness for plot in plots)
         plots = plots[: columns * max(int((area.height() + GAP) / (top + LOWEST + bottom + GAP)), 1)]
-        if len(plots) < len(self.figure.panels):
+        if len(plots) < len(panels):
             area.setBottom(area.bottom() - line_height())
         lefts = [max(plot.left.thickness for plot in plots[column::columns]) for column in range(columns)]
-        wide, tall = (area.width() + GAP - sum(lefts)) / columns, (area.height() + GAP) / -(-len(plots) // columns)
+        # A row leaves room for its own axes. A panel with none under it reaches into that gap instead.
+        rows = -(-len(plots) // columns)
+        stacked = [plots[row * columns : min((row + 1) * columns, len(plots) - columns)] for row in range(rows - 1)]
+        bottoms = [max(plot.bottom.thickness for plot in some) for some in (*stacked, plots[(rows - 1) * columns :])]
+        wide, tall = (area.width() + GAP - sum(lefts)) / columns, (area.height() + GAP - sum(bottoms)) / rows
         for at, plot in enumerate(plots):
             row, column = divmod(at, columns)
-            x, y = area.left() + column * wide + sum(lefts[:column]), area.top() + row * tall
-            whole = QRectF(x, y, lefts[column] + wide - GAP, tall - GAP)
-            plot.place(QRectF(whole.toRect()), round(lefts[column]), round(top), round(bottom))
+            x, y = area.left() + column * wide + sum(lefts[:column]), area.top() + row * tall + sum(bottoms[:row])
+            below = max(bottoms[row], plot.bottom.thickness)
+            whole = QRectF(x, y, lefts[column] + wide - GAP, tall + below - GAP)
+            plot.place(QRectF(whole.toRect()), round(lefts[column]), round(top), round(below))
         return plots
 
     def _footnote_area(self) -> QRectF:
@@ -78,20 +106,66 @@ class FigureView(Canvas):
         painter.setFont(font(SMALL))
         painter.setPen(pen(INK, opacity=0.65))
         painter.drawText(footnote := self._footnote_area(), CENTRE | Qt.TextFlag.TextWordWrap, self.figure.footnote)
+        if self.zoomed:
+            painter.drawText(QRectF(0, 0, width - 18, line_height()), RIGHT, "Double-click to zoom out")
         if len(self.shown) < len(self.figure.panels):
             more = (
                 f"There is room for {len(self.shown)} of {len(self.figure.panels)} panels; a saved figure has them all."
             )
             paint_message(painter, QRectF(0, footnote.top() - line_height(), width, line_height()), more)
+        if self.y_label and self.shown:
+            top, bottom = self.shown[0].geometry().top(), self.shown[-1].geometry().bottom()
+            painter.setFont(font())
+            painter.setPen(pen(INK))
+            painter.rotate(-90)
+            label = painter.fontMetrics().elidedText(self.y_label, Qt.TextElideMode.ElideRight, int(bottom - top))
+            painter.drawText(QRectF(-bottom, 4, bottom - top, line_height()), CENTRE, label)
 
     def show_cursor(self, time: float | None) -> None:
         self.time = time
         for plot in self.shown:
             plot.show_cursor(time)
 
+    @property
+    def zoomed(self) -> bool:
+        return any(plot.marks.zoom for plot in self.shown)
+
+    def _unzoom(self) -> None:
+        for plot in self.plots:
+            plot.marks.zoom = None
+
+    def _within(self, plot: Plot, point: QPointF) -> QPointF:
+        return plot.marks.mapFromScene(self.mapToScene(point.toPoint()))
+
     def _under(self, point: QPointF) -> tuple[Plot, QPointF] | None:
-        places = ((plot, plot.marks.mapFromScene(self.mapToScene(point.toPoint()))) for plot in self.shown)
+        places = ((plot, self._within(plot, point)) for plot in self.shown)
         return next(((plot, at) for plot, at in places if plot.marks.rect().contains(at)), None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """On a timeline, only the time is zoomed."""
+        under = self._under(event.position())
+        if not (under and event.angleDelta().y()):
+            event.ignore()
+            return
+        under[0].marks.zoom_at(under[1], NOTCH ** (event.angleDelta().y() / 120), upward=self.time is None)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        """Soon, even while events keep coming."""
+        if not self._later.isActive():
+            self._later.start()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        under = self._under(event.position())
+        self._pressed, self._dragged = None, False
+        if not under or event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self.time is not None:
+            self.mouseMoveEvent(event)
+        elif under[0].marks.zoom:
+            self._pressed = under
+        elif target := under[0].marks.target_at(under[1]):
+            self.clicked.emit(target)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         under, held = self._under(event.position()), bool(event.buttons() & Qt.MouseButton.LeftButton)
@@ -100,12 +174,30 @@ class FigureView(Canvas):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if target or scrubs else Qt.CursorShape.ArrowCursor)
         if under and scrubs and held:
             self.scrubbed.emit(under[0].marks.value_at(under[1]))
-        elif target and held and event.type() == QEvent.Type.MouseButtonPress:
-            self.clicked.emit(target)
+        elif self._pressed and held:
+            plot, before = self._pressed
+            now = self._within(plot, event.position())
+            if self._dragged or (now - before).manhattanLength() >= QApplication.startDragDistance():
+                self._pressed, self._dragged = (plot, now), True
+                plot.marks.pan(now - before)
+                self._redraw()
 
-    mousePressEvent = mouseMoveEvent
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed and not self._dragged and (target := self._pressed[0].marks.target_at(self._pressed[1])):
+            self._target = target
+            self._click.start(QApplication.doubleClickInterval())
+        self._pressed = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._click.stop()
+        self._unzoom()
+        self._later.start()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.plots:
             self._later.start()
+
+
+def _subject(figure: Figure) -> list[tuple]:
+    return [(panel.title, panel.x, panel.y.label) for panel in figure.panels]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from core.outputs.figure import INK, Figure, Series
@@ -39,7 +39,8 @@ def paint_legend(painter: QPainter, figure: Figure, width: float) -> None:
             sample = replace(series, style="points", dashed=False) if series.style == "dots" else series
             paint_series(painter, sample, across, np.full(len(across), y + LINE / 2))
         painter.setPen(pen(INK))
-        painter.drawText(QRectF(x + 26, y, width, LINE), LEFT, series.label)
+        label = painter.fontMetrics().elidedText(series.label, Qt.TextElideMode.ElideRight, int(width - x - 32))
+        painter.drawText(QRectF(x + 26, y, width, LINE), LEFT, label)
     if heat := figure.panels[0].heat:
         (low, high), middle = heat.limits, width / 2
         painter.drawImage(QRectF(middle, 8, 160, 12), image(heat_colours(np.linspace(0, 1, 160)[None])))

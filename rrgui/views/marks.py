@@ -15,6 +15,8 @@ from rrgui.widgets.theme import CENTRE, PAPER, colour, font, pen
 
 JAGGED = 2000  # pixels that a curve may rise and fall in all, and still be drawn smoothly
 REACH = 10  # pixels within which a click hits a point
+CLOSEST = 0.005  # the smallest share of an axis that a zoom shows
+WHOLE = QRectF(0, 0, 1, 1)
 
 
 def heat_colours(shares: np.ndarray) -> np.ndarray:
@@ -73,25 +75,56 @@ class Marks(pg.GraphicsWidget):
     def __init__(self, parent: QGraphicsItem) -> None:
         super().__init__(parent)
         self.panel, self.ranges = Panel(), ((0.0, 1.0), (0.0, 1.0))
+        self.zoom: QRectF | None = None  # the part that is shown, in shares of the axes from the lower left
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show_panel(self, panel: Panel) -> None:
-        self.panel, self.ranges = panel, (extent(panel, "x"), extent(panel, "y"))
+        part, (left, right), (bottom, top) = self.zoom or WHOLE, extent(panel, "x"), extent(panel, "y")
+        across = left + (right - left) * part.left(), left + (right - left) * part.right()
+        up = bottom + (top - bottom) * part.top(), bottom + (top - bottom) * part.bottom()
+        self.panel, self.ranges = panel, (across, up) if self.zoom else ((left, right), (bottom, top))
         self.update()
+
+    def zoom_at(self, point: QPointF, factor: float, upward: bool) -> None:
+        """Shows `factor` times as much, keeping what is at `point` there. `show_panel` then draws it."""
+        part, x, y = self.zoom or WHOLE, point.x() / self.width(), 1 - point.y() / self.height()
+        wide = min(max(part.width() * factor, CLOSEST), 1)
+        tall = wide if upward else 1
+        self._zoom_to(part.x() + x * (part.width() - wide), part.y() + y * (part.height() - tall), wide, tall)
+
+    def pan(self, pixels: QPointF) -> None:
+        if part := self.zoom:
+            x, y = pixels.x() / self.width() * part.width(), pixels.y() / self.height() * part.height()
+            self._zoom_to(part.x() - x, part.y() + y, part.width(), part.height())
+
+    def _zoom_to(self, x: float, y: float, wide: float, tall: float) -> None:
+        part = QRectF(min(max(x, 0), 1 - wide), min(max(y, 0), 1 - tall), wide, tall)
+        self.zoom = part if wide < 0.999 else None
 
     def pixels(self, x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         (left, right), (bottom, top) = self.ranges
         across, up = (np.asarray(x, float) - left) / (right - left), (np.asarray(y, float) - bottom) / (top - bottom)
-        return across.clip(-9, 9) * self.width(), (1 - up.clip(-9, 9)) * self.height()
+        far = 9 / (self.zoom or WHOLE).width()  # only what is far outside the whole panel is moved nearer
+        return across.clip(-far, far) * self.width(), (1 - up.clip(-far, far)) * self.height()
 
     def value_at(self, point: QPointF) -> float:
         left, right = self.ranges[0]
         return left + (right - left) * point.x() / self.width()
 
+    def _whole(self) -> QRectF:
+        """The pixels that the whole panel would cover at the present zoom."""
+        part = self.zoom or WHOLE
+        wide, tall = self.width() / part.width(), self.height() / part.height()
+        return QRectF(-part.x() * wide, (part.bottom() - 1) * tall, wide, tall)
+
     def target_at(self, point: QPointF) -> Any:
         if heat := self.panel.heat:
             across, up = heat.values.shape
-            at = int(point.x() / self.width() * across), int((1 - point.y() / self.height()) * up)
+            grid = self._whole()
+            at = (
+                int((point.x() - grid.x()) / grid.width() * across),
+                int((grid.bottom() - point.y()) / grid.height() * up),
+            )
             return heat.targets[int(np.ravel_multi_index(at, heat.values.shape, mode="clip"))]
         nearest, target = float(REACH), None
         for series in self.panel.series:
@@ -115,7 +148,7 @@ class Marks(pg.GraphicsWidget):
         for series in sorted(panel.series, key=lambda series: series.style == "points"):
             if len(series.x):
                 self._series(painter, series)
-        painter.setFont(font(1.1 if panel.words else 0.95))
+        painter.setFont(font(1.1 if panel.words else 0.95 if area.width() > 150 else 0.78))
         painter.setPen(pen(INK))
         for across, up, word in panel.words:
             x, y = map(float, self.pixels(across, up))
@@ -129,13 +162,15 @@ class Marks(pg.GraphicsWidget):
 
     def _heat(self, painter: QPainter, heat: Heat) -> None:
         low, high = heat.limits
-        painter.drawImage(self.rect(), image(heat_colours((heat.values.T[::-1] - low) / (high - low))))
-        wide, tall = self.width() / heat.values.shape[0], self.height() / heat.values.shape[1]
+        painter.drawImage(grid := self._whole(), image(heat_colours((heat.values.T[::-1] - low) / (high - low))))
+        wide, tall = grid.width() / heat.values.shape[0], grid.height() / heat.values.shape[1]
         painter.setFont(font(0.92))
         fits = painter.fontMetrics().capHeight() + 2 <= tall and painter.fontMetrics().horizontalAdvance(".00") <= wide
         for x, y, text, ink in heat.labels() if fits else ():
             painter.setPen(pen(ink))
-            painter.drawText(QRectF(x * wide, self.height() - (y + 1) * tall - 5, wide, tall + 10), CENTRE, text)
+            painter.drawText(
+                QRectF(grid.x() + x * wide, grid.bottom() - (y + 1) * tall - 5, wide, tall + 10), CENTRE, text
+            )
 
     def _series(self, painter: QPainter, series: Series) -> None:
         x, y = self.pixels(series.x, series.y)

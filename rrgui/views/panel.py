@@ -1,5 +1,7 @@
 """One panel of a figure: its axes, its marks and its cursor."""
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import pyqtgraph as pg
@@ -12,6 +14,7 @@ from rrgui.views.marks import Marks
 from rrgui.widgets.theme import CENTRE, colour, font, pen
 
 TICKS = 0.92  # the size of their text
+SMALLER = 0.8  # that of a title which would not fit
 
 
 def line_height() -> float:
@@ -42,7 +45,8 @@ class Ruler(pg.AxisItem):
         elif not axis.numbered:
             self.thickness = 5
         elif self.orientation == "left":
-            names = [f"{ends[1]:,.0f}", "0.00"] if axis.ticks is None else [name for _, name in axis.ticks]
+            finest = "0.0000" if abs(ends[1] - ends[0]) < 0.05 else "0.00"
+            names = [f"{ends[1]:,.0f}", finest] if axis.ticks is None else [name for _, name in axis.ticks]
             self.thickness = max(map(QFontMetricsF(font(TICKS)).horizontalAdvance, names), default=0) + 12
         else:
             breaks = max((name.count("\n") for _, name in axis.ticks or ()), default=0)
@@ -64,9 +68,11 @@ class Ruler(pg.AxisItem):
         needed = metrics.height() - 3
         if self.orientation == "bottom":
             needed = max((metrics.horizontalAdvance(name) for _, name in self.axis.ticks), default=0) + 4
-        apart = abs((places[1] - places[0]) / (high - low)) * pixels if len(places) > 1 else pixels
+        apart = min((abs((b - a) / (high - low)) for a, b in pairwise(places)), default=1) * pixels
         self._room = int(apart) - 2 if self.axis.complete and self.orientation == "bottom" else 10_000
-        return [(1, places if self.axis.complete else places[:: int(needed / max(apart, 1)) + 1])]
+        places = places if self.axis.complete else places[:: int(needed / max(apart, 1)) + 1]
+        slack = 1e-9 * abs(high - low)
+        return [(1, [at for at in places if min(low, high) - slack <= at <= max(low, high) + slack])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.axis.ticks is not None:
@@ -90,8 +96,8 @@ class Plot(pg.GraphicsWidget):
 
     def show_panel(self, panel: Panel) -> None:
         self.marks.show_panel(panel)
-        self.bottom.show_axis(panel.x, self.marks.ranges[0])
-        self.left.show_axis(panel.y, self.marks.ranges[1])
+        self.bottom.show_axis(replace(panel.x, numbered=True) if self.marks.zoom else panel.x, self.marks.ranges[0])
+        self.left.show_axis(replace(panel.y, numbered=True) if self.marks.zoom else panel.y, self.marks.ranges[1])
         self.update()
 
     def place(self, whole: QRectF, left: float, top: float, bottom: float) -> None:
@@ -106,6 +112,9 @@ class Plot(pg.GraphicsWidget):
         self.cursor_line.setVisible(time is not None)
         if time is not None:
             x = min(float(self.marks.pixels(time, 0)[0]), self.marks.width() - 2)
+            self.cursor_line.setVisible(
+                not self.marks.zoom or self.marks.ranges[0][0] <= time <= self.marks.ranges[0][1]
+            )
             self.cursor_line.setRect(x, 0, 2, self.marks.height())
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -114,12 +123,14 @@ class Plot(pg.GraphicsWidget):
         painter.setPen(pen(INK))
 
         def write(text: str, middle: float, top: float, room: float) -> None:
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room))
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(room))
             painter.drawText(QRectF(middle - room / 2, top, room, tall), CENTRE, text)
 
         for text, top in ((panel.title, 0), (panel.x.label, data.bottom() + self.bottom.thickness - tall)):
+            painter.setFont(font(SMALLER if QFontMetricsF(font()).horizontalAdvance(text) > self.width() - 2 else 1))
             wide = min(painter.fontMetrics().horizontalAdvance(text) + 2, self.width())
             write(text, min(data.center().x(), self.width() - wide / 2), top, wide)
+        painter.setFont(font())
         painter.rotate(-90)
         wide = min(painter.fontMetrics().horizontalAdvance(panel.y.label) + 2, self.height())
         write(panel.y.label, -max(data.center().y(), wide / 2), data.left() - self.left.thickness, wide)

@@ -39,7 +39,9 @@ class ReportView(QWidget):
         self.state, self.notes = Message(), NoteList(4)
         self.buttons = {
             "copy": button("Copy", "Copies the figure as a picture.", lambda: self._export("copy")),
-            "save": button("Save figure…", "Saves the figure as PNG, SVG or PDF.", lambda: self._export("save")),
+            "save": button(
+                "Save figure…", "Previews the figure for a page, and saves it.", lambda: self._export("save")
+            ),
             "csv": button("Save CSV…", "Saves the whole table.", lambda: self._export("csv")),
         }
         for choice in (self.figures, self.tables):
@@ -79,7 +81,8 @@ class ReportView(QWidget):
             if make is not self._asked.get(kind):
                 self._asked[kind] = make
                 if kind == "table":
-                    self.table.show_table(make or dict)
+                    origin = sheets[choice.value].origin if sheets else None
+                    self.table.show_table(make or dict, origin and origin.result.study)
                 else:
                     self._drawer.submit(partial(_made, make), self.figure.show_figure, self._refused)
 

@@ -1,7 +1,7 @@
 """Shows any table, sorted and searched in the background."""
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -11,14 +11,17 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableV
 
 from core.errors import InputError
 from core.outputs.table import TEXT, Table, size
+from core.report.headings import heading, headings_of, model_names
+from core.study.study import Study
 from core.work import Work, cancellable
 from rrgui.state.worker import Worker
-from rrgui.widgets.controls import Message
+from rrgui.widgets.controls import Message, tip
 from rrgui.widgets.layout import box, configured
 from rrgui.widgets.theme import LEFT, RIGHT
 
 SHOWN_ROWS = 100_000
 BLOCK = 10_000
+MODEL_COLUMNS = ("model", "true_model", "chosen_model")
 GAP = "\u2002"
 DISPLAY, ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
 
@@ -51,17 +54,26 @@ def _ranks(texts: np.ndarray) -> np.ndarray:
     return np.fromiter((ranks[text] for text in cancellable(texts)), np.int64)
 
 
-def _arranged(make: Callable[[], Table], search: str, by: str, falling: bool, _: Work) -> tuple[Table, np.ndarray]:
+def _renamed(name: str, values: np.ndarray, models: Mapping[str, str]) -> np.ndarray:
+    """A column as it is shown, and so searched and sorted."""
+    if models and name in MODEL_COLUMNS and values.dtype == TEXT:
+        return np.fromiter((models.get(text, text) for text in cancellable(values)), TEXT, len(values))
+    return values
+
+
+def _arranged(
+    make: Callable[[], Table], models: Mapping[str, str], search: str, by: str, falling: bool, _: Work
+) -> tuple[Table, np.ndarray]:
     """The table, and the rows to show in their order. Empty cells come last."""
     table = {name: values for name, values in make().items() if not _blank(name, values)}
     rows = np.arange(size(table))
     if search:
         found = np.zeros(len(rows), np.bool_)
-        for texts in (values for values in table.values() if values.dtype == TEXT):
+        for texts in (_renamed(name, values, models) for name, values in table.items() if values.dtype == TEXT):
             found |= np.fromiter((search in text for text in cancellable(texts)), np.bool_)
         rows = rows[found]
     if by in table:
-        values = _ranks(table[by][rows]) if table[by].dtype == TEXT else table[by][rows]
+        values = _ranks(_renamed(by, table[by][rows], models)) if table[by].dtype == TEXT else table[by][rows]
         rows = rows[np.argsort(values * (-1.0 if falling else 1.0), kind="stable")]
     return table, rows
 
@@ -72,6 +84,15 @@ class Cells(QAbstractTableModel):
         self.names: list[str] = []
         self.columns: list[np.ndarray] = []
         self.rows = np.empty(0, np.int64)
+        self.headings: Mapping[str, str] = {}  # by column, where `heading` does not know it
+        self.models: Mapping[str, str] = {}  # their names on screen
+
+    def heading(self, at: int) -> str:
+        return self.headings.get(self.names[at]) or heading(self.names[at])
+
+    def text(self, at: int, row: int) -> str:
+        name, value = self.names[at], self.columns[at][row]
+        return cell_text(name, self.models.get(value, value) if name in MODEL_COLUMNS else value)
 
     def rowCount(self, _: Any = None) -> int:
         return len(self.rows)
@@ -82,15 +103,15 @@ class Cells(QAbstractTableModel):
     def headerData(self, at: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             return None
-        return self._shown(at, role, self.names[at].replace("_", " ")) if role in (DISPLAY, ALIGNMENT) else None
+        if role == Qt.ItemDataRole.ToolTipRole.value:
+            return tip(f"In a CSV file: {self.names[at]}")
+        return self._shown(at, role, self.heading(at)) if role in (DISPLAY, ALIGNMENT) else None
 
     def data(self, index: Any, role: int = DISPLAY) -> Any:
         if role not in (DISPLAY, ALIGNMENT):
             return None
         at = index.column()
-        return self._shown(
-            at, role, cell_text(self.names[at], self.columns[at][self.rows[index.row()]]) if role == DISPLAY else ""
-        )
+        return self._shown(at, role, self.text(at, self.rows[index.row()]) if role == DISPLAY else "")
 
     def _shown(self, at: int, role: int, text: str) -> Any:
         """Text goes to the left, and numbers to the right, short of the text in the next column."""
@@ -114,6 +135,7 @@ class TableView(QWidget):
         self.table: Table = {}
         self._make: Callable[[], Table] = dict
         self._order = ("", False)
+        self._wording: tuple[dict[str, str], dict[str, str]] = ({}, {})  # headings, and the names of models
         self.search = configured(
             QLineEdit(),
             placeholderText="Search",
@@ -144,9 +166,10 @@ class TableView(QWidget):
         self.footer = Message()
         self.setLayout(box((self.grid, 1), self.footer, spacing=2))
 
-    def show_table(self, make: Callable[[], Table]) -> None:
-        """`make` is called in the background."""
+    def show_table(self, make: Callable[[], Table], study: Study | None = None) -> None:
+        """`make` is called in the background. The `study` has the names of its models and experiments."""
         self._make = make
+        self._wording = (headings_of(study), model_names(study)) if study else ({}, {})
         self._arrange()
 
     def chosen(self) -> list[int]:
@@ -166,7 +189,7 @@ class TableView(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        job = partial(_arranged, self._make, self.search.text().strip(), *self._order)
+        job = partial(_arranged, self._make, self._wording[1], self.search.text().strip(), *self._order)
         self.worker.submit(job, partial(self._show, self._make), self._refused)
 
     def _refused(self, error: InputError) -> None:
@@ -178,7 +201,9 @@ class TableView(QWidget):
         if make is self._make:
             self._make = lambda: table
         same_columns, chosen = list(table) == cells.names, self.chosen()
-        if same_columns and np.array_equal(rows[:SHOWN_ROWS], cells.rows):
+        reworded = (cells.headings, cells.models) != self._wording
+        cells.headings, cells.models = self._wording
+        if same_columns and not reworded and np.array_equal(rows[:SHOWN_ROWS], cells.rows):
             self.table, cells.columns = table, list(table.values())
             self.grid.viewport().update()
         else:
@@ -195,11 +220,11 @@ class TableView(QWidget):
         for at in np.flatnonzero(np.isin(cells.rows, chosen[:50])).tolist():
             selection.select(cells.index(at, 0), selection.SelectionFlag.Select | selection.SelectionFlag.Rows)
         sample = cells.rows[:: max(len(cells.rows) // 20, 1)]
-        for at, (name, values) in enumerate(zip(cells.names, cells.columns)):
+        for at, values in enumerate(cells.columns):
             texts = [
-                f"{name}__",
+                f"{cells.heading(at)}__",
                 "0.0000" if values.dtype.kind == "f" else "",
-                *(cell_text(name, values[row]) for row in sample),
+                *(cells.text(at, row) for row in sample),
             ]
             wide = min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 16, max(int(0.42 * self.width()), 150))
             self.grid.setColumnWidth(at, wide if refit else max(wide, self.grid.columnWidth(at)))
