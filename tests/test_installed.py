@@ -19,9 +19,9 @@ assert TEMPLATE.is_file()
 
 def test_the_page_on_python(tmp_path):
     source, site, work = (tmp_path / name for name in ("source", "site", "work"))
-    for package in ("core", "resources", "rrgui"):  # building leaves files behind
-        shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for folder in ("core", "docs", "resources", "rrgui"):  # building leaves files behind
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "CHANGELOG.md"):
         shutil.copy(ROOT / name, source)
     pip, offline = [sys.executable, "-m", "pip", "-q", "--disable-pip-version-check"], ["--no-deps", "--no-index"]
     subprocess.run([*pip, "wheel", *offline, "--no-build-isolation", "-w", tmp_path, source], check=True)

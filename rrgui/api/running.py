@@ -16,7 +16,7 @@ from core.report import report
 from core.running.participant import Participant
 from core.running.run import run as run_study
 from core.study.experiment import Condition
-from core.study.paths import IN_RANGES, SettingPath
+from core.study.paths import IN_EXPERIMENTS, IN_RANGES, SettingPath
 from core.study.plans import Range
 from core.study.study import Study
 from core.wording import suggestion
@@ -252,7 +252,8 @@ def _analysed(
     plan = own.entries() if (own := getattr(study, name)) else {}
     plan |= {key: value for key, value in keys.items() if key not in options}
     if "ranges" in plan:
-        plan["ranges"] = _ranges(study, plan.get("model", ""), plan["ranges"], steps)
+        sections = IN_EXPERIMENTS if name == "search" else IN_RANGES  # a bare key is the first one's
+        plan["ranges"] = _ranges(study, plan.get("model", ""), plan["ranges"], steps, sections)
     study = study.replace(**{name: plan})
     analysis.key(study)
     with Runner(**options) as runner:
@@ -260,13 +261,13 @@ def _analysed(
     return kind(study, Report(notes=notes) | analysis.report(found), _watched(study), runner.journals), found
 
 
-def _ranges(study: Study, label: str, given: Any, steps: int | None) -> list[Any]:
+def _ranges(study: Study, label: str, given: Any, steps: int | None, sections: tuple[str, ...]) -> list[Any]:
     """Ranges as a study has them, from the short ways to write them."""
 
     def in_full(entry: Any, limits: Any = None) -> dict[str, Any]:
         if not isinstance(entry, str):
             return entry.entries() if isinstance(entry, Range) else dict(entry)
-        spec = study.adjustable(label).get(SettingPath.parse(entry, IN_RANGES).written(IN_RANGES))
+        spec = study.adjustable(label).get(SettingPath.parse(entry, sections).written(IN_RANGES))
         usual = (spec.scale.low, spec.scale.high) if spec and spec.scale else (0, 1)  # the study's check will say why
         if not isinstance(limits := usual if limits is None else limits, Sequence) or len(limits) != 2:
             raise InputError(f"the range of {entry} must be two numbers: its low and high ends")

@@ -1,12 +1,16 @@
 """A user's own model in the window."""
 
+import pickle
 import tomllib
 
 import pytest
 
+import rrgui
+from rrgui.app import open_window
 from rrgui.panels import plugins
 from rrgui.widgets.dialogs import Button
-from tests.plugins import ROTE, forget, no_plugins  # noqa: F401
+from tests.driver import Driver
+from tests.plugins import ROTE, defined, forget, no_plugins  # noqa: F401
 
 STUDY = """participants = 8
 [stream]
@@ -133,3 +137,14 @@ def test_a_saved_study_finds_its_plug_in_again(ui, file, questions):
     ui.until(lambda: not ui.window.model.own.plugins.missing)
     assert "has that fingerprint" in questions.pop()
     assert accuracy(ui) == pytest.approx(11 / 12) and not ui.session.document.modified
+
+
+def test_a_notebooks_model_reaches_the_window_that_is_opened_on_it(start, tmp_path):
+    sent = pickle.dumps(rrgui.study(**tomllib.loads(STUDY) | {"models": [defined(ROTE)(prior=2)]}))
+    forget()
+    ui = Driver(open_window(pickle.loads(sent), tmp_path / "home"), tmp_path)
+    try:
+        assert accuracy(ui) == pytest.approx(12 / 14)
+    finally:
+        ui.close()
+        ui.window.deleteLater()
