@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from core.export.folder import export_all
 from core.export.objects import data_frame, live_figure
 from core.outputs.report import Report, ReportItem
+from core.outputs.styling import styled_report
 from core.outputs.table import stacked
 from core.running.participant import Participant
 from core.study.study import Study
@@ -71,7 +72,7 @@ class Results:
     ) -> None:
         self.study, self._report, self._watched, self.journals = study, report, watched, list(journals)
         self.tables: Mapping[str, DataFrame] = OnDemand(report.tables, data_frame)
-        self.figures: Mapping[str, Figure] = OnDemand(report.figures, live_figure)
+        self.figures: Mapping[str, Figure] = OnDemand(styled_report(report, study.figures).figures, live_figure)
         self.texts: Mapping[str, str] = OnDemand(report.texts, "".join)
         self.notes = list(map(str, report.notes))
 
