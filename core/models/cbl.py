@@ -62,9 +62,14 @@ class ChunkBased(Segmenter):
 
 def _running(groups: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each item, the sum of the weights of its group up to it; and the group's item before it, or -1."""
+    order = np.arange(len(groups))
+    for shift in range(0, 8 * groups.itemsize, 16):  # a radix sort, which can be cancelled between its passes
+        checkpoint()
+        if (digits := (groups >> shift).astype(np.uint16)).any():
+            order = order[np.argsort(digits[order], kind="stable")]
     checkpoint()
-    order = np.argsort(groups, kind="stable")
     opens, sums = np.diff(groups[order], prepend=-1) != 0, np.cumsum(weights[order])
+    checkpoint()
     totals, before = np.empty((2, len(groups)), np.int64)
     totals[order] = sums - (sums - weights[order])[opens][np.cumsum(opens) - 1]
     before[order] = np.where(opens, -1, np.roll(order, 1))
@@ -99,11 +104,13 @@ class History(NamedTuple):
         replaces = stored & (before >= 0) & stored[before]
         total = np.cumsum(np.where(stored, p, 0) - np.where(replaces, p[before], 0))
         mean = total / np.maximum(np.cumsum(stored & ~replaces), 1)
+        checkpoint()
         high = inside & (p >= mean - ROUNDING)
         joins = _running(pairs, high.astype(np.int64))[0]
         joined = high | (joins >= 2)
         starts = np.flatnonzero(~joined)
         stops = np.append(starts[1:], len(stream))
+        checkpoint()
         types, which = Segments(stream.units, starts, stops - starts).distinct()
         finished = stops + ~stream.opens[stops]
         return cls(pairs, word_count, pair_count, mean, joins, joined, Brackets(starts, stops), types, which, finished)
