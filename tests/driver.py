@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from core.study.files import locate
 from rrgui.app import open_window, prepare
+from rrgui.views.figure_editor import FigureEditor
 
 
 class Driver:
@@ -75,6 +76,13 @@ class Driver:
         menu = self.window.menus.menus["Export"]
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text().startswith(text)).trigger()
+        self.accept_figure()
+
+    def accept_figure(self):
+        """Presses Save in the preview of a figure, if one is open."""
+        for editor in self.window.findChildren(FigureEditor):
+            if editor.isVisible():
+                editor.accept()
 
     def close(self):
         self.until(lambda: not self.window.studies.saver.busy)

@@ -34,6 +34,7 @@ def actions(ui, chance):
         ui.answer(ui.folder / f"export{chance.getrandbits(60)}")
         if not window.exports.worker.busy:
             window.exports.first_of(chance.choice(["csv", "csv", "save"]), window.showing())
+            ui.accept_figure()
 
     def save():
         window.studies.save_to(ui.folder / f"study{chance.getrandbits(2)}.toml")

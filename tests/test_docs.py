@@ -54,5 +54,5 @@ def test_every_key_is_documented(kind):
 
 
 def test_links():
-    links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\(([^)#]+)", text)]
+    links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\((?!https:)([^)#]+)", text)]
     assert links and not [link for page, link in links if not (page.parent / link).exists()]

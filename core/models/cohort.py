@@ -37,6 +37,12 @@ class Cohort:
             self._learners.append([self._learn(material, key) for key in (keys if self.stochastic else keys[:1])])
         return self._learners
 
+    def only(self, chosen: np.ndarray) -> "Cohort":
+        """The participants for whom `chosen` is true, who learn afresh."""
+        masks = np.split(chosen, np.cumsum([len(audience.keys) for audience in self.audiences]))
+        some = [one._replace(keys=one.keys[mask]) for one, mask in zip(self.audiences, masks) if mask.any()]
+        return Cohort(some, self._learn, self.stochastic)
+
     def one_by_one(self) -> Iterator[tuple[Audience, Learner]]:
         """Each of `learners` with its audience. A cohort that has no other use for them need not keep them."""
         return ((audience, one) for audience, some in zip(self.audiences, self.learners) for one in some)

@@ -26,7 +26,7 @@ from core.streams.scoring import BASELINES, SCORES, true_cuts
 from core.streams.stream import Stream
 from core.tasks.base import SHARE
 from core.tasks.forced_choice import ForcedChoice
-from core.tasks.segmentation import TOKEN_F, Segmentation, baselines_of
+from core.tasks.segmentation import TOKEN_F, Segmentation, baselines_of, scored_of
 from core.wording import counted, listing, number
 
 DRAWN = ("token_fscore", "type_fscore", "boundary_noedge_fscore")
@@ -75,7 +75,10 @@ def segmentation_table(results: Results) -> Table:
     for condition in results.study.conditions:
         cells = [cell for cell in results.at(condition, results.study.models) if cell.did(Segmentation)]
         for cell in cells:
-            more = {"token_fscore_sem": float(cell.estimate(TOKEN_F.name).sem), "participants": cell.n}
+            more = {
+                "token_fscore_sem": float(cell.estimate(TOKEN_F.name).sem),
+                "participants": scored_of(cell.observed).sum(),
+            }
             rows.append(place(cell) | {name: cell.mean(name) for name in SCORES} | more | {"cuts_by": _cuts_by(cell)})
         for name, scores in zip(BASELINES, _baselines(cells) if cells else ()):
             rows.append(

@@ -1,6 +1,6 @@
 """The unit of work: some participants of one model in one condition, who learn and are then questioned."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ from core.streams.design import Design
 from core.streams.material import Glossary
 from core.tasks.base import Observations, Task
 
+SAMPLE = 64
+
 
 class Batch(NamedTuple):
     """How work is cut into batches depends on the study alone, so that results do not depend on the machine."""
@@ -23,6 +25,14 @@ class Batch(NamedTuple):
     tasks: tuple[Task, ...]
     participants: np.ndarray  # from 0, in the order of their languages
     caption: str  # of the condition, for messages
+    sampled: tuple[Task, ...] = ()  # those of the tasks that only the first SAMPLE participants of a cell do
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The key of a total that lists blocks of participants with their rows, where not everybody has one."""
+
+    name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +44,9 @@ class Records:
     glossaries: dict[int, Glossary]
 
     @classmethod
-    def of(cls, cohort: Cohort, tasks: Sequence[Task], participants: np.ndarray) -> "Records":
+    def of(
+        cls, cohort: Cohort, tasks: Sequence[Task], participants: np.ndarray, sampled: Collection[Task] = ()
+    ) -> "Records":
         languages, _, keys = zip(*cohort.audiences)
         each = {
             "participant": participants,
@@ -42,8 +54,13 @@ class Records:
             "key": joined(keys),
         }
         totals: dict[Hashable, Any] = {}
-        for record in (task.record(cohort) for task in tasks):
+        for record in (task.record(cohort) for task in tasks if task not in sampled):
             each, totals = each | record.each, totals | record.totals
+        for task in sampled if (chosen := participants < SAMPLE).any() else ():
+            record = task.record(cohort.only(chosen))
+            totals |= record.totals | {
+                Sample(name): [(participants[chosen], rows)] for name, rows in record.each.items()
+            }
         glossaries = {language: material.glossary for language, material, _ in cohort.audiences}
         return cls({name: (rows,) for name, rows in each.items()}, totals, glossaries)
 
@@ -57,15 +74,18 @@ class Records:
         return Records(other.each | self.each, other.totals | self.totals, self.glossaries)
 
     def observations(self, model: Model) -> Observations:
-        self.each.update(
-            {name: (joined(blocks),) for name, blocks in self.each.items()}
-        )  # so that no row is held twice
-        each = {name: rows for name, (rows,) in self.each.items()}
+        each = {name: joined(blocks) for name, blocks in self.each.items()}
+        self.each.update({name: (rows,) for name, rows in each.items()})  # so that no row is held twice
+        for key, blocks in self.totals.items():
+            if isinstance(key, Sample):
+                who, rows = map(np.concatenate, zip(*blocks))
+                each[key.name] = np.full((len(each["key"]), *rows.shape[1:]), np.nan)
+                each[key.name][np.isin(each["participant"], who)] = rows
         return Observations(model, each["key"], each["language"], self.glossaries, each, self.totals)
 
 
 def perform(batch: Batch) -> Records:
-    model, design, tasks, participants, caption = batch
+    model, design, tasks, participants, caption, sampled = batch
     languages, keys = design.languages(participants), design.keys(participants)
     cuts = [0, *(np.flatnonzero(np.diff(languages)) + 1).tolist(), len(languages)]
     with error_context(caption):
@@ -73,4 +93,4 @@ def perform(batch: Batch) -> Records:
             Audience(language := int(languages[start]), design.material(language), keys[start:stop])
             for start, stop in pairwise(cuts)
         ]
-        return Records.of(model.cohort(audiences), tasks, participants)
+        return Records.of(model.cohort(audiences), tasks, participants, sampled)

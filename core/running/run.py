@@ -11,7 +11,7 @@ import numpy as np
 from core.errors import InputError, error_context
 from core.models.base import Model
 from core.models.segmenter import Segmenter
-from core.running.batch import Batch, Records, perform
+from core.running.batch import SAMPLE, Batch, Records, perform
 from core.running.cell import Cell
 from core.running.results import Results
 from core.streams.design import Design
@@ -39,6 +39,7 @@ class ResultsBuilder:
         self.known = {cell.learning_key: cell for cell in (earlier.cells if earlier else ()) if cell.finished}
         self.offered = set(earlier.tasks if earlier else ())  # which its cells did, if they could
         self.sizes: dict[int, int] = {}  # of the batches of each cell that has to be run
+        self.costly: dict[int, list[Task]] = {}  # of the same cells
         self.cells: list[Cell] = []
         self.partial: dict[int, Cell] = {}  # finished cells whose postponed tasks are being run, in `cells`
         for model in study.models:
@@ -64,10 +65,11 @@ class ResultsBuilder:
             size *= min(-(-cell.wanted // cell.design.n_languages), 1000)
         most = max(BATCH_UNITS // len(material.stream), 1) * -(-cell.wanted // cell.design.n_languages)
         self.sizes[len(self.cells)] = min(max(min(size, most) // model.batch_size, 1) * model.batch_size, most)
+        tasks = [task for task in self.tasks if task.applies(model, material)]
+        self.costly[len(self.cells)] = costly = [task for task in tasks if task.costly(model, material)]
         if cell.tasks:
             return cell
-        tasks = [task for task in self.tasks if task.applies(model, material)]
-        postponed = tuple(task for task in tasks if task in self.can_wait and task.costly(model, material))
+        postponed = tuple(task for task in costly if task in self.can_wait)
         return replace(cell, tasks=tuple(task for task in tasks if task not in postponed), postponed=postponed)
 
     def _wanted(self, model: Model, design: Design, condition: Condition) -> int:
@@ -90,7 +92,8 @@ class ResultsBuilder:
         for _, at, participants in heapq.merge(*cuts) if len(self.study.conditions) == 1 else chain(*cuts):
             self.awaited.append(at)
             cell = self.cells[at]
-            yield Batch(cell.model, cell.design, cell.tasks, participants, cell.condition.caption)
+            sampled = tuple(task for task in cell.tasks if task in self.costly[at] and cell.wanted > SAMPLE)
+            yield Batch(cell.model, cell.design, cell.tasks, participants, cell.condition.caption, sampled)
 
     def add(self, records: Records) -> None:
         cell = self.cells[at := self.awaited.popleft()]

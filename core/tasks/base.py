@@ -59,7 +59,7 @@ class Task(ABC):
         return self.needs in model.offers
 
     def costly(self, model: Model, material: Material) -> bool:
-        """Whether it takes long beside the model's learning and is not the main result, so that it can wait."""
+        """Whether it takes long beside the model's learning and is not the main result. Then a sample does it, last."""
         return False
 
     @abstractmethod

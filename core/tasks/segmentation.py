@@ -65,8 +65,13 @@ class Segmentation(Task):
         return dict(zip(SCORES, observed.each[self.name].T))
 
 
+def scored_of(observed: Observations) -> np.ndarray:
+    """Which participants have cut the stream. Beside a test, that may be only a sample."""
+    return ~np.isnan(observed.each[Segmentation.name]).all(axis=1)
+
+
 def baselines_of(observed: Observations) -> np.ndarray:
     """The scores of each baseline, averaged over the languages as the participants are."""
-    languages, listeners = np.unique(observed.languages, return_counts=True)
+    languages, listeners = np.unique(observed.languages[scored_of(observed)], return_counts=True)
     rows = [observed.totals["baselines", language].value for language in languages.tolist()]
     return np.average(rows, axis=0, weights=listeners)

@@ -161,7 +161,8 @@ def test_it_resumes_and_survives_applying_saving_and_renaming(small, tmp_path, m
     assert own == pytest.approx(ranking["log_likelihood"][ranking["model"] == "rr"][0], abs=0.01)
 
 
-def test_with_means_only_it_goes_by_rmse(tmp_path):
+def test_with_means_only_it_goes_by_rmse(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.models.Chunker.offers", frozenset({"attempts"}))  # a model that scores no items
     study = bundled("frank2010").replace(
         models=[{"name": "rr"}, {"name": "transitions"}, {"name": "chunker"}], compare={}
     )

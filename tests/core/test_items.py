@@ -41,3 +41,10 @@ def test_people_who_match_no_condition_are_not_compared(tmp_path):
     table = people(tmp_path, "id,condition,correct\na,1,1\nb,2,0")
     results = results_of(study_of(people=table, experiments=experiments, participants=2))
     assert list(results.people) == [("e", "1")] and any("study: 2." in note.text for note in results.notes)
+
+
+def test_beside_a_test_a_sample_cuts_the_stream():
+    few, many = (results_of(study_of(stream={"tokens": 60}, participants=n)).cells[0] for n in (64, 300))
+    scores = many.by_participant["token_fscore"]
+    assert scores[:64].tolist() == few.by_participant["token_fscore"].tolist() and all(map(math.isnan, scores[64:]))
+    assert many.estimate("token_fscore") == pytest.approx(few.estimate("token_fscore"))
