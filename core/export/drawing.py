@@ -144,7 +144,7 @@ def _heading(page: "matplotlib.figure.Figure", title: str, handles: dict[str, An
         legend = page.legend(list(handles.values()), labels, loc="upper center", ncols=across, handlelength=2.6)
         box = legend.get_window_extent()
         top = below_title + box.height / page.dpi + 0.05
-        if box.width / page.dpi <= wide:
+        if box.width / page.dpi <= 0.97 * wide:
             break
     page.set_figheight(tall := page.get_figheight() + top)
     if legend:
@@ -178,7 +178,7 @@ def _frame(axes: "Axes", panel: Panel, inches: tuple[float, float], figure: Figu
     fitting = min(small, max(0.9 * width / (LETTER * longest), 0.6 * points))
     axes.text(0.98, level, panel.note, transform=axes.transAxes, ha="right", va=side, size=fitting).set_in_layout(False)
     heading = points * (9 if width > points / 4 else 7.5) / TEXT
-    axes.set_title(_wrapped(panel.title, 0.92 * width, heading, 2), size=heading)
+    axes.set_title(_wrapped(panel.title, 0.92 * width - 0.2 * panel.y.numbered, heading, 2), size=heading)
     _axis(axes.xaxis, axes.set_xlim, replace(panel.x, label=_wrapped(panel.x.label, width, points)))
     _axis(axes.yaxis, axes.set_ylim, replace(panel.y, label=_wrapped(panel.y.label, height, points)))
     names = [name for _, name in panel.x.ticks or ()]

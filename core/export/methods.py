@@ -73,9 +73,9 @@ def _sample(study: Study) -> str:
 
 def _streams(cells: Sequence[Cell]) -> str:
     if all(cell.model.hears_own_stream(cell.condition.design) for cell in cells):
-        return "a newly generated stream each"
+        return "a newly generated stream"
     counts = [len(cell.observed.glossaries) for cell in cells if cell.n]
-    return f"one of {spread(counts)} streams each" if max(counts, default=1) > 1 else "the same stream"
+    return f"one of {spread(counts)} streams" if max(counts, default=1) > 1 else "the same stream"
 
 
 def _run(results: Results) -> Iterator[str]:
@@ -89,7 +89,7 @@ def _run(results: Results) -> Iterator[str]:
     else:
         yield f"{'Each' if study.models[1:] else 'The'} model was run with n = {sizes} simulated participants{each}"
     streams = by_model(study.models, [_streams(results.of(model)) for model in study.models])
-    yield f"Within a condition, they received {streams}" if each else f"They received {streams}"
+    yield f"{'Within a condition, each' if each else 'Each'} participant received {streams}"
     measured = [m.headline for m in MEASURES.values() if m.headline and any(m.name in c.measures for c in cells)]
     tested = any(cell.did(ForcedChoice) and "accuracy" in cell.measures for cell in cells)
     if measured:

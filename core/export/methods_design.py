@@ -94,15 +94,7 @@ def _experiment(study: Study, experiment: Experiment, tested: bool, said: list[s
     if factors:
         clauses.append(f"{'crossed' if len(factors) > 1 else 'varied'} {joined(factors)}")
     if experiment.phases:
-        phases = [
-            name
-            + bracketed(
-                _own([d.settings(v)[at] for d in designs if at < len(d.phases) for v in versions], tested, said)
-            )
-            for at, name in enumerate(phase_names(experiment.phases))
-            if any(at < len(design.phases) for design in designs)
-        ]
-        clauses.append(f"presented the phases {joined(phases)} in turn")
+        clauses.append(f"presented the phases {joined(_phases(experiment, designs, tested, said))} in turn")
     if first.versions:
         kinds = [_own([pair for design in designs for pair in design.settings(v)], tested, said) for v in versions]
         details = [f"{at}: {', '.join(kind)}" for at, kind in enumerate(kinds, 1) if kind]
@@ -110,7 +102,20 @@ def _experiment(study: Study, experiment: Experiment, tested: bool, said: list[s
     if not clauses:
         return f"One condition was “{experiment.title or experiment.name}”{bracketed(own)}"
     name = "The experiment" if len(study.experiments) == 1 else f"Experiment {_quoted(experiment.name)}"
-    return f"{name}{bracketed(own)} {joined(clauses)}"
+    return f"{name}{bracketed(own)} {', and '.join(clauses)}"
+
+
+def _phases(experiment: Experiment, designs: Sequence[Design], tested: bool, said: list[str]) -> list[str]:
+    found, several = [], len({phase.language for phase in experiment.phases}) > 1
+    for at, (name, phase) in enumerate(zip(phase_names(experiment.phases), experiment.phases)):
+        heard = [design for design in designs if at < len(design.phases)]
+        pairs = [design.settings(version)[at] for design in heard for version in range(len(design.versions) or 1)]
+        own = [f"language {phase.language}"] * several + (_own(pairs, tested, said) if pairs else [])
+        own += ["no pause before it"] * (at > 0 and not phase.pause)
+        if tested and phase.tested:
+            own.append("then its test" if phase.tested is True else f"then the test of {joined(phase.tested)}")
+        found.append(name + bracketed(own))
+    return found
 
 
 def _quoted(name: str) -> str:

@@ -35,7 +35,7 @@ def styled(figure: Figure, style: FigureStyle) -> Figure:
     elif style.hidden and not any(s.colour == INK and s.has_interval for panel in panels for s in panel.series):
         footnote = footnote.replace("; and over people", "")
     if style.greyscale:
-        panels, footnote = _in_grey(panels), footnote.replace("Broken line", "Dotted line")
+        panels, footnote = _in_grey(panels), footnote.replace("Broken l", "Dotted l").replace("broken l", "dotted l")
     return replace(figure, panels=panels, footnote=footnote, style=style)
 
 

@@ -1,6 +1,8 @@
 """What a table's columns are called on screen. Files keep the columns' own names, for scripts."""
 
-from core.settings import specs
+from contextlib import suppress
+
+from core.errors import InputError
 from core.study.study import Study
 from core.tasks import MEASURES
 
@@ -10,6 +12,7 @@ HEADINGS = {name: measure.headline or measure.label for name, measure in MEASURE
     "human": "People",
     "human_sem": "People's SEM",
     "published_r": "Published r",
+    "people_for_80": "People for 80% power",
     "range_low": "Range from",
     "range_high": "Range to",
 }
@@ -27,22 +30,21 @@ def heading(name: str) -> str:
     """For a column of any table."""
     words = name.split("_")
     text = " ".join(WORDS.get(word, word) for word in words).replace("log likelihood", "log-likelihood")
+    text = text.replace("held out", "held-out").replace("second hand", "second-hand").replace("one word", "one-word")
     return HEADINGS.get(name) or (text if words[0] in SYMBOLS else text[:1].upper() + text[1:])
 
 
 def headings_of(study: Study) -> dict[str, str]:
-    """For the columns that are named after a study's experiments and its models' settings."""
-    found = {key: spec.title for model in study.models for key, spec in specs(type(model)).items()}
-    shared = {key for model in study.models for key, spec in specs(type(model)).items() if found[key] != spec.title}
-    found = {key: title for key, title in found.items() if key not in shared and key in _varied(study)}
+    """For the columns that are named after a study's experiments and the settings that its plans vary."""
+    found = {}
+    for plan in filter(None, (study.fit, study.sweep, study.search)):
+        with suppress(InputError):  # the plan names a model that has gone
+            known = study.adjustable(getattr(plan, "model", ""))
+            found |= {span.name: known[span.name].title for span in plan.ranges if span.name in known}
     for experiment in study.experiments:
         short = experiment.title.partition(":")[0] or experiment.name
         found |= {f"{prefix}_{experiment.name}": f"{text} ({short})" for prefix, text in BY_EXPERIMENT.items()}
     return found
-
-
-def _varied(study: Study) -> set[str]:
-    return {span.name for plan in (study.fit, study.sweep) if plan for span in plan.ranges}
 
 
 def model_names(study: Study) -> dict[str, str]:
