@@ -22,7 +22,10 @@ def methods(study: Study, report: Report) -> str:
     items = (*report.tables.values(), *report.figures.values())
     found = list({id(item.origin.result): item.origin.result for item in items if item.origin}.values())
     run = next((result for result in found if isinstance(result, Results)), None)
-    scoring = [model for model in study.models if "scores" in model.offers]
+    models = [model for model in study.models if not model.unavailable]
+    if not models:
+        return "No model was run.\n"
+    scoring = [model for model in models if "scores" in model.offers]
     tested = bool(scoring) and any(c.design.material(0).test for c in study.conditions)
     references, software = References(), [f"{name} {version}" for name, version in versions().items()]
     sentences = [
@@ -30,9 +33,9 @@ def methods(study: Study, report: Report) -> str:
         f"The study draws on earlier work{references.cite(study.citation)}" if study.citation else "",
         *design_sentences(study, tested),
         *(map(str, study.provenance.notes()) if study.provenance else ()),
-        _models(study.models, references),
+        _models(models, references),
         *(_response_rule(scoring) if tested else ()),
-        *(_run(run) if run else [_sample(study)]),
+        *(_run(run, models) if run else [_sample(study, models)]),
         *(_analysis(result, references) for result in found if result is not run),
     ]
     listed = [f"[{at}] {source}\n" for at, source in enumerate(references, 1)]
@@ -66,8 +69,8 @@ def _response_rule(models: Sequence[Model]) -> Iterator[str]:
     yield f"Trials on which every item scored 0 were {by_model(models, fates)}"
 
 
-def _sample(study: Study) -> str:
-    sizes = by_model(study.models, [written(study.size(model)) for model in study.models])
+def _sample(study: Study, models: Sequence[Model]) -> str:
+    sizes = by_model(models, [written(study.size(model)) for model in models])
     return f"The number of simulated participants per condition was set to {sizes}"
 
 
@@ -78,17 +81,17 @@ def _streams(cells: Sequence[Cell]) -> str:
     return f"one of {spread(counts)} streams" if max(counts, default=1) > 1 else "the same stream"
 
 
-def _run(results: Results) -> Iterator[str]:
+def _run(results: Results, models: Sequence[Model]) -> Iterator[str]:
     study, cells = results.study, [cell for cell in results.cells if cell.n]
     if not cells:
         return
-    sizes = by_model(study.models, [spread(cell.n for cell in results.of(model)) for model in study.models])
+    sizes = by_model(models, [spread(cell.n for cell in results.of(model)) for model in models])
     each = " per condition" * (len(study.conditions) > 1)
     if " " in sizes:
         yield f"The number of simulated participants{each} was {sizes}"
     else:
-        yield f"{'Each' if study.models[1:] else 'The'} model was run with n = {sizes} simulated participants{each}"
-    streams = by_model(study.models, [_streams(results.of(model)) for model in study.models])
+        yield f"{'Each' if models[1:] else 'The'} model was run with n = {sizes} simulated participants{each}"
+    streams = by_model(models, [_streams(results.of(model)) for model in models])
     yield f"{'Within a condition, each' if each else 'Each'} participant received {streams}"
     measured = [m.headline for m in MEASURES.values() if m.headline and any(m.name in c.measures for c in cells)]
     tested = any(cell.did(ForcedChoice) and "accuracy" in cell.measures for cell in cells)
@@ -101,7 +104,7 @@ def _run(results: Results) -> Iterator[str]:
     if tested and results.people:
         sizes_known = all(group.n == group.n for group in results.people.values())
         people = f" (n = {spread(group.n for group in results.people.values())} people each)" if sizes_known else ""
-        correlated = any(results.agreement(study.models[0], [name]).n > 2 for name in results.compared)
+        correlated = any(results.agreement(models[0], [name]).n > 2 for name in results.compared)
         yield (
             f"Mean accuracy was compared with human means in {counted(len(results.people), 'condition')}{people} by "
             "root-mean-square error (RMSE)" + " and, within each experiment, by Pearson's r" * correlated

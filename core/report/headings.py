@@ -36,8 +36,8 @@ def heading(name: str) -> str:
 
 def headings_of(study: Study) -> dict[str, str]:
     """For the columns that are named after a study's experiments and the settings that its plans vary."""
-    found = {}
-    for plan in filter(None, (study.fit, study.sweep, study.search)):
+    found: dict[str, str] = {}
+    for plan in (plan for plan in (study.fit, study.sweep, study.search) if plan):
         with suppress(InputError):  # the plan names a model that has gone
             known = study.adjustable(getattr(plan, "model", ""))
             found |= {span.name: known[span.name].title for span in plan.ranges if span.name in known}

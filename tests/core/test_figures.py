@@ -154,3 +154,10 @@ def test_the_methods_describe_phases_versions_and_listed_trials():
     assert "A (language 1; word tokens = 600) and B (language 2; word tokens = 100; then the test of A and B)" in text
     assert "2 versions (1: words per sentence = 0, which gives no pauses; 2: words per sentence = 3)" in text
     assert "“4 alternatives” (listed trials = 12; alternatives = 4)" in methods(rrgui.load("perfors"), Report())
+
+
+def test_the_methods_leave_out_a_model_that_could_not_run():
+    missing = {"name": "nobody", "plugin": "nobody.py"}
+    text = methods(small("first-look", models=[missing, {"name": "rr"}]), Report())
+    assert "The model was Retention & Recognition" in text and "nobody" not in text
+    assert methods(small("first-look", models=[missing]), Report()) == "No model was run.\n"
