@@ -6,25 +6,26 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QAction, QImage, QImageReader
+from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from core.analyses import ANALYSES
 from core.export.csvfile import write_csv
-from core.export.drawing import rendered, write_figure
+from core.export.drawing import write_figure
 from core.export.folder import export_all
 from core.export.staging import is_vacant
 from core.export.stimuli import export_sample, export_stimuli
-from core.outputs.figure import Figure
+from core.outputs.figure_style import FigureStyle
 from core.outputs.notes import Note
 from core.outputs.report import Report, ReportItem
+from core.outputs.styling import styled_item
 from core.report import report
 from core.running.run import run
 from core.saving import numbered, write_errors
 from core.study.experiment import Condition
 from core.work import Work
 from rrgui.state.session import Session
+from rrgui.views.figure_editor import FigureEditor, picture
 from rrgui.widgets.dialogs import agrees, ask_folder, ask_where, finish_typing
 
 TABLES = {"CSV (*.csv)": ".csv"}
@@ -35,6 +36,7 @@ class Exports:
     def __init__(self, window: QWidget, session: Session) -> None:
         self.window, self.session = window, session
         self.worker = session.workers.new("Exporting")
+        self._previewer = session.workers.new(patience=0.5)
         self._offered: list[QAction] = []
         self.worker.cancelled.connect(lambda: session.said.emit("The export was cancelled, and nothing was written."))
 
@@ -70,16 +72,34 @@ class Exports:
             "csv": ("Save table: {}…", self._save_table, showing.tables),
         }
 
+    def _style(self, name: str) -> FigureStyle:
+        return (self.session.study.figures or {}).get(name, FigureStyle())
+
     def _save_figure(self, name: str, sheet: ReportItem) -> None:
-        if path := ask_where(self.window, "Save the figure", f"{self.session.document.name}-{name}", FIGURES):
+        editor = FigureEditor(self.window, sheet, self._style(name), self._previewer)
+        editor.copy_requested.connect(lambda: self._copy(styled_item(sheet, editor.chosen)))
+        editor.finished.connect(lambda accepted: self._edited(name, editor, bool(accepted)))
+        editor.open()
+
+    def _edited(self, name: str, editor: FigureEditor, save: bool) -> None:
+        """The study remembers the style, whether or not the figure is saved now."""
+        styles = (self.session.study.figures or {}) | {name: editor.chosen}
+        if editor.chosen != self._style(name):
+            self.session.edit(figures={key: style for key, style in styles.items() if style.changed()} or None)
+        sheet, suggested = styled_item(editor.item, editor.chosen), f"{self.session.document.name}-{name}"
+        editor.deleteLater()
+        if save and (path := ask_where(self.window, "Save the figure", suggested, FIGURES)):
             self._write(path, lambda _: write_figure(path, sheet.make()))
 
     def _save_table(self, name: str, sheet: ReportItem) -> None:
         if path := ask_where(self.window, "Save the table", f"{self.session.document.name}-{name}.csv", TABLES):
             self._write(path, lambda _: write_csv(path, sheet.make()))
 
-    def _copy_figure(self, _: str, sheet: ReportItem) -> None:
-        self._start(lambda _: _picture(sheet.make()), self._copied)
+    def _copy_figure(self, name: str, sheet: ReportItem) -> None:
+        self._copy(styled_item(sheet, self._style(name)))
+
+    def _copy(self, sheet: ReportItem) -> None:
+        self._start(lambda _: picture(sheet.make()), self._copied)
 
     def _copied(self, picture: QImage) -> None:
         QApplication.clipboard().setImage(picture)
@@ -136,10 +156,3 @@ class Exports:
             return []
 
         self._into_new_folder("Export the stimuli into a new folder inside", f"stimuli-for-{people}", write)
-
-
-def _picture(figure: Figure) -> QImage:
-    """Through a reader, which unlike QImage.fromData lets other threads run."""
-    data = QBuffer()
-    data.setData(rendered(figure, "png")[0])
-    return QImageReader(data).read()

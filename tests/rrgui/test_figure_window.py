@@ -1,0 +1,110 @@
+"""Figures and tables in the window: the preview of a saved figure, zooming, and readable names."""
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from core.outputs.figure import Axis, Figure, Panel, Series
+from rrgui.views.figure import FigureView
+from rrgui.views.figure_editor import FigureEditor
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+POINTS = Panel([Series([2, 5], [2, 5], style="points", targets="ab")], Axis("x", (0, 10)), Axis("y", (0, 10)), "Title")
+
+
+@pytest.fixture
+def view(qtbot):
+    qtbot.addWidget(made := FigureView("figure"))
+    made.resize(900, 330)
+    made.show()
+    made.show_figure(Figure([POINTS]))
+    qtbot.wait(30)
+    return made
+
+
+def pixel(view, x, y):
+    marks = view.shown[0].marks
+    return view.mapFromScene(marks.mapToScene(QPointF(*map(float, marks.pixels(x, y)))))
+
+
+def wheel(view, at, notches):
+    turn = QPoint(0, 120 * notches)
+    event = QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False)
+    QApplication.sendEvent(view.viewport(), event)
+    view.show_figure(view.figure)
+
+
+def test_the_wheel_zooms_a_drag_pans_and_points_can_still_be_clicked(view, qtbot):
+    marks, clicks = view.shown[0].marks, []
+    view.clicked.connect(clicks.append)
+    wheel(view, pixel(view, 5, 5), 3)
+    assert [*marks.ranges[0], *marks.ranges[1]] == pytest.approx([2.44, 7.56] * 2, abs=0.05)
+    QTest.mouseClick(view.viewport(), LEFT, pos=pixel(view, 5, 5))
+    qtbot.waitUntil(lambda: clicks == ["b"])
+    start, end = pixel(view, 5, 5), pixel(view, 6, 5)
+    QTest.mousePress(view.viewport(), LEFT, pos=start)
+    QTest.mouseMove(view.viewport(), end)
+    QTest.mouseRelease(view.viewport(), LEFT, pos=end)
+    qtbot.waitUntil(lambda: marks.ranges[0] == pytest.approx((1.44, 6.56), abs=0.05))
+    QTest.mouseDClick(view.viewport(), LEFT, pos=pixel(view, 5, 5))
+    qtbot.waitUntil(lambda: marks.ranges == ((0, 10), (0, 10)))
+    assert clicks == ["b"]
+
+
+def test_a_zoomed_timeline_still_scrubs_and_another_figure_starts_whole(view):
+    marks, times = view.shown[0].marks, []
+    view.scrubbed.connect(times.append)
+    view.show_cursor(1)
+    wheel(view, pixel(view, 5, 5), 3)
+    QTest.mouseClick(view.viewport(), LEFT, pos=pixel(view, 4, 5))
+    assert times == pytest.approx([4], abs=0.02) and marks.ranges[1] == (0, 10) and marks.ranges[0][0] > 2
+    view.show_figure(Figure([Panel(POINTS.series, Axis("other", (0, 9)))]))
+    assert marks.ranges[0] == (0, 9)
+
+
+def test_small_multiples_take_the_columns_that_there_is_room_for(view):
+    view.show_figure(Figure.alike([POINTS] * 13, 5, "A footnote."))
+    assert len(view.shown) == 13 and view.y_label == "y"
+
+
+def test_a_figure_is_previewed_saved_and_copied_as_the_study_remembers_it(ui, tmp_path):
+    ui.open("endress", "results")
+    ui.settle()
+    view = ui.window.results.view
+    ui.until(view.buttons["save"].isEnabled)
+    cells, before = view.table.cells, ui.session.results.cells
+    assert "Token F" in map(cells.heading, range(len(cells.names)))
+    view.buttons["save"].click()
+    editor = ui.window.findChild(FigureEditor)
+    ui.settle()
+    ui.pick(editor.fields["width"], "single")
+    QTest.keyClicks(editor.fields["y_label"], "Hits")
+    editor.fields["hidden", "R&R"].click()
+    ui.settle()
+    assert editor.size_note.text().startswith("89 ") and "shows hits" in editor.caption.text()
+    ui.answer(tmp_path / "figure.png")
+    editor.accept()
+    ui.settle()
+    assert ui.session.study.figures["conditions"].changed() == {
+        "width": "single",
+        "y_label": "Hits",
+        "hidden": ("R&R",),
+    }
+    assert [cell.mean() for cell in ui.session.results.cells] == [cell.mean() for cell in before]
+    ui.until(view.buttons["copy"].isEnabled)
+    view.buttons["copy"].click()
+    ui.settle()
+    assert QImage(tmp_path / "figure.png").width() == QApplication.clipboard().image().width() == 1051
+    ui.session.document.undo()
+    assert ui.session.study.figures is None
+
+
+def test_a_table_shows_and_finds_models_by_name_and_keeps_their_ids(ui):
+    ui.open("first-look", "results")
+    ui.settle()
+    table = ui.window.results.view.table
+    table.search.setText("Retention")
+    ui.settle()
+    assert table.cells.index(0, 0).data() == "Retention & Recognition" and table.table["model"][0] == "rr"
