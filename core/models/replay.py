@@ -46,7 +46,7 @@ class Replay(Trace):
                 if point * room // points > len(self.bookmarks) - 1:
                     self.bookmarks[self.at] = [array.copy() for array in learner.state]
         self.landmarks = {narrator.event: np.concatenate(events)}
-        self.timeline = _timeline(samples)
+        self.timeline = timeline_of(samples)
 
     def _logs(self, last: int) -> Iterator[tuple[int, Table]]:
         while self.at < min(last, self.steps):
@@ -116,7 +116,8 @@ class Replay(Trace):
             yield head | self.narrator.exported(log)
 
 
-def _timeline(samples: dict[int, list[Reading]]) -> Figure:
+def timeline_of(samples: dict[int, list[Reading]]) -> Figure:
+    """A panel for each measure, from its readings at some steps."""
     steps, panels = np.array(list(samples)), []
     for readings in zip(*samples.values()):
         label, _, is_share, chance = readings[0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.models.memory import Memory, ranked
 from core.models.readout import best_path
-from core.models.replay import BARS, _timeline
+from core.models.replay import BARS, timeline_of
 from core.models.trace import Bar, Frame, Probe, Trace
 from core.outputs.table import Table, column
 from core.plugins import participants
@@ -41,7 +41,7 @@ class PluginTrace(Trace):
         began, steps = time.monotonic(), sorted({1, *(-(-self.steps * (at + 1) // points) for at in range(points))})
         answers, self._disturbed = call(code, participants.survey, *self._who, steps)
         self._behind = BEHIND if time.monotonic() - began > SLOW and not self._disturbed else 1
-        self.timeline = _timeline({step: probe(PluginLearner(material, one)) for step, one in answers.items()})
+        self.timeline = timeline_of({step: probe(PluginLearner(material, one)) for step, one in answers.items()})
         self._views: dict[int, View] = {}
 
     def _view(self, step: int) -> View:
