@@ -10,6 +10,7 @@ FIRST = (
     "chunking-simple",
     "chunking-recursive",
     "chunking-rich",
+    "chunking-categories",
     "frank2010",
     "frank2010-rivals",
     "frank2010-fit",

@@ -12,6 +12,7 @@ from core.compare.literature_league import league, noise_floors, resampled_ranks
 from core.compare.literature_report import literature_report
 from core.errors import Cancelled, InputError
 from core.export.folder import export_all
+from core.models.chunker import Chunker
 from core.outputs.report import Report
 from core.study.files import load, refreshed, save
 from core.study.literature import StudyFile
@@ -72,13 +73,17 @@ def test_the_constant_allows_for_the_number_of_alternatives(tmp_path):
     assert by_name(ran(listing(*paths), tmp_path), False)[None].rmse == pytest.approx(0, abs=1e-9)
 
 
+class Scoreless(Chunker):
+    offers = Chunker.offers - {"scores"}
+
+
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
     models = [
         {"name": "rr", "lapse": 0.2, "sharpness": 0.7},
         {"name": "parser", "unknown": "skip"},
         "hebbian",
-        "chunker",
+        Scoreless(),
     ]
     study = listing("frank2010", "endress_pilot", "perfors", "siegelman2017", "endress_words", models=models)
     return ran(study, tmp_path_factory.mktemp("small"))
