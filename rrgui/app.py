@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import ctypes
 import pickle
 import signal
 import sys
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from core.study.files import locate, read
 from core.study.study import Study
 from resources import FIRST
+from rrgui import warming
 from rrgui.tuning import return_memory_when_idle, tune_interpreter
 from rrgui.window.window import Window
 
@@ -33,12 +35,28 @@ def open_window(study: str | Study = FIRST[0], home: Path | None = None) -> Wind
     return window
 
 
+def _warm_when_idle(window: Window) -> None:
+    """Has the other models compiled, once the first study has had the processor to itself."""
+    workers, children = window.session.workers, []
+    starter, lull = workers.new(), QTimer(window, interval=1000)
+
+    def start() -> None:
+        if not workers.active:
+            lull.stop()
+            starter.submit(lambda _: children.append(warming.start()), lambda _: None)  # which keeps its pipe open
+
+    lull.timeout.connect(start)
+    lull.start()
+
+
 def launch_given() -> int:
     """Opens the study that `rrgui.show` has put on standard input."""
     return launch(pickle.load(sys.stdin.buffer))
 
 
 def launch(study: str | Study = FIRST[0]) -> int:
+    if sys.platform == "win32":  # or the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("rrgui")
     application = QApplication(["rrgui"])
     prepare(application)
     window = open_window(study)
@@ -46,11 +64,13 @@ def launch(study: str | Study = FIRST[0]) -> int:
     def unexpected(kind: type[BaseException], error: BaseException, trace: object) -> None:
         traceback.print_exception(error)
         bug = f"A bug in rrgui ({kind.__name__}: {error})."
-        window.status.complain(f"{bug} Your study is unchanged; the terminal has details.")
+        details = "the terminal has details" if sys.stderr else "for details, start rrgui from a terminal"
+        window.status.complain(f"{bug} Your study is unchanged; {details}.")
 
     sys.excepthook = unexpected
     signal.signal(signal.SIGINT, lambda *_: window.close())
     signal.signal(signal.SIGTERM, lambda *_: application.exit(128 + signal.SIGTERM))  # unsaved work stays on offer
     QTimer.singleShot(0, window.recovery.offer)
+    _warm_when_idle(window)
     application.aboutToQuit.connect(window.session.workers.close)
     return application.exec()

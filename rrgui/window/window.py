@@ -134,6 +134,7 @@ class Window(QMainWindow):
                 *(Command(f"{name} colours", "", partial(self._colour, name)) for name in SCHEMES),
             ],
             "&Help": [
+                Command("Manual", "Shift+F1", lambda: self.session.attempt(self._open_manual)),
                 Command("Keyboard shortcuts", "F1", self._list_shortcuts),
                 Command("About rrgui", "", lambda: tell(self, "About rrgui", help.about())),
             ],
@@ -177,6 +178,14 @@ class Window(QMainWindow):
     def _show_stimuli(self) -> None:
         self.tabs.setCurrentWidget(self.plan)
         self.plan.pages.setCurrentWidget(self.plan.stimuli)
+
+    def _open_manual(self) -> None:
+        from rrgui.window.manual import Manual  # its Markdown parser would slow every start
+
+        manual = self.findChild(Manual) or Manual(self)
+        manual.show()
+        manual.raise_()
+        manual.activateWindow()
 
     def _list_shortcuts(self) -> None:
         tell(self, "Keyboard shortcuts", help.shortcuts(self.menus.commands))
