@@ -70,7 +70,7 @@ def small_studies() -> Iterator[Study]:
         if (key := (model.learning_key, type(design.source))) not in seen:
             seen.add(key)
             with suppress(InputError):
-                yield Study(stream=design.source, test=study.test, models=[model.replace(participants=2)])
+                yield Study(stream=design.source, test=study.test, models=(model.replace(participants=2),))
 
 
 def exercise(study: Study, work: Work) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from core.export.clip import write_clip
 from tests.driver import Driver
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -50,11 +51,5 @@ def record(ui):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         driver = Driver.alone(Path(folder))
-        pictures, durations = zip(*record(driver))
+        write_clip(DOCS / "animation.gif", record(driver))
         driver.close()
-    both = Image.new("RGB", (pictures[0].width, 2 * pictures[0].height))
-    both.paste(pictures[30])
-    both.paste(pictures[-1], (0, pictures[0].height))
-    palette = both.quantize(128, Image.Quantize.FASTOCTREE)
-    first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
-    first.save(DOCS / "animation.gif", save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)

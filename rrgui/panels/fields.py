@@ -1,17 +1,18 @@
 """An editor for each type of setting. All have `show_value`, and call back with what the user enters."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any, get_args, get_origin
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QFontMetricsF, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider, QWidget
 
 from core.errors import InputError
 from core.settings import Spec
 from rrgui.panels.numbers import typed_number as typed_number
 from rrgui.panels.numbers import typed_numbers
-from rrgui.widgets.controls import Dropdown, Tick
+from rrgui.widgets.controls import Dropdown, Tick, widest
 from rrgui.widgets.layout import configured, row
 from rrgui.widgets.theme import RIGHT
 
@@ -80,6 +81,7 @@ class Number(QWidget):
         self.number.setAlignment(RIGHT)
         self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000123") + 10)
         self.setLayout(row((self.slider, 1), self.number))
+        self.setMaximumWidth(widest(self))
 
     def show_value(self, value: float) -> None:
         self.number.show_value(value)
@@ -106,7 +108,7 @@ class TextBox(QPlainTextEdit):
         self.document().setDocumentMargin(2)
         self.lines = lines
         self._fit()
-        self.blockCountChanged.connect(self._fit)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.setAcceptDrops(False)
         self._enter = enter
         self._known: object = None  # the value that the text stands for
@@ -115,9 +117,11 @@ class TextBox(QPlainTextEdit):
         self.textChanged.connect(self._pause.start)
 
     def _fit(self) -> None:
-        """As tall as its text, within bounds."""
-        lines = min(max(self.blockCount() + (self.blockCount() > 1), 2), self.lines)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 7)
+        """As tall as its text, wrapped lines included, so that only a long text scrolls inside its panel."""
+        lines = max(self.document().lineCount(), 2)
+        self.setFixedHeight(min(lines, self.lines) * ceil(QFontMetricsF(self.font()).lineSpacing()) + 8)
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if lines > self.lines else policy.ScrollBarAlwaysOff)
 
     def flush(self) -> None:
         self._pause.stop()
@@ -154,5 +158,5 @@ def editor(spec: Spec, enter: Enter) -> Any:
     if get_origin(spec.type) is not tuple:
         return Line(spec.title, enter)
     if get_args(spec.type)[0] is str:
-        return Lines(spec.title, enter, 4, "Empty: they are generated")
+        return Lines(spec.title, enter, 13, "Empty: they are generated")
     return Line(spec.title, _reading(lambda text: typed_numbers(text, True), enter))

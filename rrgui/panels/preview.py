@@ -2,10 +2,11 @@
 
 import html
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFontMetricsF, QWheelEvent
 from PySide6.QtWidgets import QTextEdit
 
 from core.outputs.figure import BLUE
@@ -21,8 +22,13 @@ class StreamPreview(QTextEdit):
     def __init__(self) -> None:
         super().__init__()
         configured(self, readOnly=True, accessibleName="Preview of the stream", focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 8)
+        self.document().setDocumentMargin(3)
+        self.setFixedHeight(3 * ceil(QFontMetricsF(self.font()).lineSpacing()) + 6)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.stream: Stream | None = None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the panel scrolls
 
     def show_stream(self, stream: Stream | None) -> None:
         if stream is self.stream:

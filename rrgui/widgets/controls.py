@@ -14,12 +14,13 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyle,
     QStyleOptionButton,
+    QWidget,
 )
 
 from core.outputs.figure import INK
 from core.wording import shortened
 from rrgui.widgets.layout import configured
-from rrgui.widgets.theme import ALARM, colour
+from rrgui.widgets.theme import ALARM, colour, font
 
 
 def tip(text: str) -> str:
@@ -30,6 +31,18 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """For a menu, which would take & for the mark of a key."""
     return text.replace("&", "&&")
+
+
+def widest(field: QWidget) -> int:
+    """The width past which a list or a field would be mostly empty."""
+    return field.fontMetrics().horizontalAdvance("n" * 48)
+
+
+def heading(text: str = "") -> QLabel:
+    """One bold line, which is cut off where there is no room."""
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return configured(label, font=font(bold=True))
 
 
 class Message(QLabel):
@@ -69,6 +82,7 @@ class Dropdown(QComboBox):
         configured(self, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=24)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
+        self.setMaximumWidth(widest(self))
         self.options: dict = {}
         self.activated.connect(lambda at: chosen(list(self.options)[at]))
 

@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rrgui.widgets.scroller import RowScroller
+
 T = TypeVar("T")
 
 
@@ -76,7 +78,7 @@ def split(name: str, sizes: Mapping[QWidget, int], down: bool = False) -> QSplit
 
 def scrolling(widget: QWidget, name: str = "") -> QScrollArea:
     """With a name it takes the focus, for a widget that has no control of its own to scroll by."""
-    area = configured(QScrollArea(widgetResizable=True), widget=widget, frameShape=QFrame.Shape.NoFrame)
+    area = configured(RowScroller(), widget=widget, frameShape=QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return configured(
         area, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 from core.inputs.rows import WORKBOOKS
 from core.outputs.report import Report
 from core.streams.sound import AUDIO
-from core.study.files import bundled, title_of
 from core.study.study import Study
 from resources import ICON
+from rrgui.files.clips import Clips
 from rrgui.files.exports import Exports
 from rrgui.files.preferences import Preferences
 from rrgui.files.recovery import Recovery
@@ -45,7 +45,8 @@ from rrgui.widgets.dialogs import tell
 from rrgui.widgets.layout import box, configured, holding, split, tabbed
 from rrgui.widgets.theme import SCHEMES, use_scheme
 from rrgui.window import help
-from rrgui.window.menus import Command, Entry, Menus
+from rrgui.window.menus import Command, Entry, Menus, study_entries
+from rrgui.window.presentation import Presentation
 from rrgui.window.status import Status
 from rrgui.window.toolbar import Toolbar
 
@@ -59,7 +60,7 @@ class Window(QMainWindow):
         self._follow_scheme()
         self.session = session = Session(study, self, home / "sweeps")
         self.studies, self.exports = Studies(self, session, self.preferences), Exports(self, session)
-        self.recovery = Recovery(self, session, home / "recovery")
+        self.recovery, self.clips = Recovery(self, session, home / "recovery"), Clips(self, self.exports)
 
         self.stream, self.testing, self.people = StreamPanel(session), TestingPanel(session), PeoplePanel(session)
         self.study, self.model, self.picker = StudyPanel(session), ModelPanel(session), Picker(session)
@@ -79,7 +80,7 @@ class Window(QMainWindow):
     def _commands(self) -> dict[str, list[Entry]]:
         document, transport, studies = self.session.document, self.step.transport, self.studies
 
-        def playing(action: Callable[..., None], *arguments: float) -> Callable[[], None]:
+        def playing(action: Callable[..., None], *arguments: object) -> Callable[[], None]:
             def do() -> None:
                 self.tabs.setCurrentWidget(self.step)
                 action(*arguments)
@@ -105,7 +106,7 @@ class Window(QMainWindow):
                 Command("Quit", "Ctrl+Q", self.close),
             ],
             "&Edit": [Command("Undo", "Ctrl+Z", document.undo), Command("Redo", "Ctrl+Shift+Z", document.redo)],
-            "&Studies": [Command(title_of(path), "", partial(studies.open, path)) for path in bundled().values()],
+            "&Studies": study_entries(studies.open),
             "&Run": [Command("Run", "F5", self._run), Command("Cancel", "Esc", self.session.workers.cancel)],
             "&Play": [
                 Command("Play or pause", "Space", playing(transport.toggle)),
@@ -123,6 +124,7 @@ class Window(QMainWindow):
                 Command("Export all…", "Ctrl+E", self.exports.everything),
                 Command("Export stimuli…", "", self.exports.stimuli),
                 Command("Prepare stimuli for many people", "", self._show_stimuli),
+                Command("Export playback…", "", playing(self.session.attempt, self._record)),
                 None,
             ],
             "&View": [
@@ -130,6 +132,8 @@ class Window(QMainWindow):
                     Command(self.tabs.tabText(at), f"Ctrl+{at + 1}", partial(self.tabs.setCurrentIndex, at))
                     for at in range(self.tabs.count())
                 ),
+                None,
+                Command("Presentation", "F11", lambda: self.presentation.switch(not self.presentation.on)),
                 None,
                 *(Command(f"{name} colours", "", partial(self._colour, name)) for name in SCHEMES),
             ],
@@ -147,7 +151,8 @@ class Window(QMainWindow):
         whole.setStretchFactor(1, 1)
         self.setCentralWidget(holding(box(whole, margin=4)))
         self.setStatusBar(self.status)
-        self.addToolBar(Toolbar(self.session, self.menus, self.picker))
+        self.addToolBar(toolbar := Toolbar(self.session, self.menus, self.picker))
+        self.presentation = Presentation(self, self.tabs, whole, toolbar, self.menus.toggle("Presentation"))
         schemes = QActionGroup(self)
         for name in SCHEMES:
             action = schemes.addAction(self.menus.actions[f"{name} colours"])
@@ -171,6 +176,9 @@ class Window(QMainWindow):
         """The figures and tables of the tab in front."""
         tab: Any = self.tabs.currentWidget()
         return tab.showing()
+
+    def _record(self) -> None:
+        self.clips.ask(self.step.transport, None)
 
     def _list_exports(self) -> None:
         self.exports.offer(self.menus.menus["Export"], self.showing())
@@ -216,11 +224,14 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        focus.chain(self.centralWidget(), self.picker)
+        if not self.presentation.on:
+            focus.chain(self.centralWidget(), self.picker)
         return super().focusNextPrevChild(forwards)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.menus.press(event):
+        if event.key() == Qt.Key.Key_Escape and self.presentation.on:
+            self.presentation.switch(False)
+        elif not self.menus.press(event):
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -251,6 +262,7 @@ class Window(QMainWindow):
         if not (self.exports.may_stop() and self.studies.may_discard(self.close)):
             event.ignore()
             return
+        self.presentation.switch(False)
         self.preferences.keep_layout(self)
         self.hide()
         self.session.workers.close()
