@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from threading import Lock
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from core.errors import InputError
 from core.inputs.attachment import tidy
@@ -16,26 +16,28 @@ from core.outputs.report import Report, ReportItem
 from core.outputs.table import Table
 from core.report.memory import ranked_bars
 from core.report.trees import drawing_panel, tree_panel
+from core.running.together import Guest, Moment, Together
 from core.work import Work
 from rrgui.panels.base import SessionView
+from rrgui.panels.guest import GuestPicker
 from rrgui.state.session import Session
-from rrgui.views.bars import MemoryBars
-from rrgui.views.decision import DecisionView
 from rrgui.views.figure import FigureView
-from rrgui.views.parse import ParseView
+from rrgui.views.learner import LearnerView
 from rrgui.views.segmented import SegmentedText
-from rrgui.views.strip import StreamStrip
 from rrgui.views.table import TableView
 from rrgui.views.transport import Transport
-from rrgui.views.tree import TreeView
-from rrgui.widgets.layout import box, configured, holding, row, scrolling, split, tabbed
+from rrgui.widgets.controls import Message, heading
+from rrgui.widgets.layout import box, configured, holding, row
 
 PREPARING = "Getting ready …\n\nThe first time that a model runs, it is compiled, which takes a few seconds."
+PATIENCE = 1500  # milliseconds of waiting before that is said
 START = "Press Space to play, or → for one step."
 MOST_WORDS = 100  # of a typed sentence
 
 
 class StepTab(SessionView):
+    paired = Signal(bool)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.trace: Trace | None = None
@@ -44,28 +46,37 @@ class StepTab(SessionView):
         self._loaded_key: tuple = ()
         self._cursor = Lock()  # frames and tables are made on different threads
         self.tracer, self._framer = session.workers.new("Tracing", patience=0.1), session.workers.new(patience=0.3)
-        self.strip, self.bars, self.tree, self.decision = StreamStrip(), MemoryBars(), TreeView(), DecisionView()
+        self.together: Together | None = None
+        self.guest: Guest | None = None
+        self.view = view = LearnerView("step", START)
+        self.beside = LearnerView("beside")
+        self.strip, self.tree, self.parse, self.decision = view.strip, view.tree, view.parse, view.decision
+        self.memory, self.timeline, self.transport = view.memory, view.timeline, Transport()
         self.table = TableView("Memory", session.workers.new(patience=0.5))
-        self.timeline, self.transport = FigureView("The run over time"), Transport()
-        self.picture = QStackedWidget()
-        self.picture.addWidget(self.bars)
-        self.picture.addWidget(self.tree)
-        self.parse, self.hierarchy = ParseView(), FigureView("The hierarchy of categories")
+        self.hierarchy = FigureView("The hierarchy of categories")
         self._merges = -1  # that the hierarchy shows
         self.sentence = configured(
             QLineEdit(clearButtonEnabled=True, maxLength=2000),
             placeholderText="Type a sentence, to see what the learner at this step makes of it",
             accessibleName="A sentence to try",
         )
-        drawn = holding(box((self.parse, 1), (self.picture, 1), self.sentence, spacing=2))
-        listed = holding(box(row(None, self.table.search), self.table))
+        view.drawn.addWidget(self.sentence)
         self.text = SegmentedText(session.workers.new(patience=0.3), self._cursor)
-        pages: dict[str, QWidget] = {"Memory": drawn, "All of memory": listed, "Segmented text": self.text}
-        self.memory = tabbed("Picture or table of memory", pages | {"Categories": self.hierarchy}, below=True)
-        self.memory.setTabVisible(self.memory.indexOf(self.hierarchy), False)
-        middle = split("step across", {self.memory: 560, scrolling(self.decision, "This decision"): 440})
-        whole = split("step down", {middle: 735, self.timeline: 265}, down=True)
-        self.setLayout(box(self.strip, (whole, 1), self.transport, margin=6))
+        view.add_page(holding(box(row(None, self.table.search), self.table)), "All of memory")
+        view.add_page(self.text, "Segmented text")
+        view.add_page(self.hierarchy, "Categories")
+        self.caption, self.picker, self.remark = heading(), GuestPicker(session), Message()
+        self.caption.setFixedHeight(self.picker.sizeHint().height())
+        self._second = holding(box(self.picker, (self.beside, 1)))
+        columns = row((holding(box(self.caption, (view, 1))), 1), (self._second, 1), spacing=10)
+        self.setLayout(box((columns, 1), self.remark, self.transport, margin=6))
+        self.beside.make_narrow(True)
+        self.caption.hide()
+        self._second.hide()
+        self.picker.changed.connect(self.refresh)
+        self.picker.closed.connect(lambda: self.pair(False))
+        self._waiting = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._waiting.timeout.connect(lambda: self.view.clear(PREPARING))
         self._listing = QTimer(self, singleShot=True, interval=120)
         self._listing.timeout.connect(self._list_memory)
         self.memory.currentChanged.connect(self._list_memory)
@@ -77,27 +88,45 @@ class StepTab(SessionView):
         self.tracer.changed.connect(self._tracing_changed)
         self.tracer.lagging.connect(self._fade)
         session.document.opened.connect(self._start_over)
-        self._clear(PREPARING)
+        self._wait()
 
     def _start_over(self) -> None:
         self.transport.pause()
         self.tracer.abandon()
         self._asked = ()
-        self._clear(PREPARING)
+        self._wait()
         self.sentence.clear()
 
     def hideEvent(self, _: QHideEvent) -> None:
         self.transport.pause()
 
+    @property
+    def side_by_side(self) -> bool:
+        return self.view.narrow
+
+    def pair(self, on: bool) -> None:
+        """Puts a second participant beside the watched one, or takes it away."""
+        self.view.make_narrow(on)
+        for part in (self.caption, self._second):
+            part.setVisible(on)
+        self.remark.say()
+        self.paired.emit(on)
+        self.refresh()
+
     def catch_up(self) -> None:
-        watched = self.session.watched
-        key = (watched.model.name, watched.key)
+        watched, guest = self.session.watched, self.picker.guest() if self.side_by_side else None
+        self.guest, key = guest, (watched.model.name, watched.key, guest and guest.key)
+        self.caption.setText(f"{watched.model.caption}, participant {watched.number}")
         if key != self._asked:
             if key[:1] != self._asked[:1]:
                 self.tracer.abandon()
-                self._clear(PREPARING)
+                self._wait()
             self._asked = key
-            self.tracer.submit(lambda _: watched.trace(), partial(self._loaded, key), self._refused)
+            self.tracer.submit(lambda _: Together(watched, guest), partial(self._loaded, key), self._refused)
+
+    def _wait(self) -> None:
+        self._clear("")
+        self._waiting.start()
 
     def _tracing_changed(self) -> None:
         if not self.tracer.busy and self._asked and self._asked != self._loaded_key:
@@ -107,83 +136,68 @@ class StepTab(SessionView):
     def _fade(self, late: bool) -> None:
         """A trace that is being replaced is greyed out, if that takes long enough to matter."""
         late = late and self.trace is not None
-        for view in (self.strip, self.bars, self.tree, self.parse, self.hierarchy, self.timeline):
+        for view in (self.view, self.beside, self.hierarchy):
             view.fade(late)
-        self.memory.setDisabled(late)
         if late:
             self.transport.pause()
-            self.decision.show_frame(Frame("Updating …"))
 
     def _clear(self, message: str) -> None:
-        self.trace, self.frame, self._loaded_key = None, Frame(), self._asked
+        self.trace, self.together, self.frame, self._loaded_key = None, None, Frame(), self._asked
+        self._waiting.stop()
         self._framer.abandon()
         self.transport.load(None)
         self.text.follow(None)
-        self.strip.show_stream(None)
-        self.picture.setCurrentWidget(self.bars)
-        self.picture.show()
-        self.parse.hide()
+        self.view.clear(message)
+        self.beside.clear("")
+        self.remark.say()
         self.sentence.hide()
         self.hierarchy.show_figure(Figure([]))
-        self.memory.setTabText(0, "Memory")
-        self.bars.show_bars((), "", message)
-        self.decision.show_frame(Frame(""))
-        self.timeline.show_figure(Figure([]))
         self.table.show_table(dict)
 
     def _refused(self, error: InputError) -> None:
         self.transport.pause()
         self._clear(str(error))
 
-    def _loaded(self, key: tuple, trace: Trace) -> None:
-        self.trace, self._loaded_key, self.frame = trace, key, Frame()
+    def _loaded(self, key: tuple, together: Together) -> None:
+        trace = together.traces[0]
+        self.trace, self.together, self._loaded_key, self.frame = trace, together, key, Frame()
+        self._waiting.stop()
+        for view, own, participant in zip((self.view, self.beside), together.traces, together.participants):
+            view.load(own, participant.model.summary)
+        self.remark.say(together.remark if self.side_by_side else "")
         self._framer.abandon()
-        self.picture.setCurrentWidget(self.bars if trace.quantity else self.tree)
-        self.memory.setTabText(0, "Memory" if trace.quantity else "Tree")
         for page, applies in (self.text, self.text.applies(trace)), (self.hierarchy, "merge" in trace.landmarks):
             if self.memory.currentWidget() is page and not applies:
                 self.memory.setCurrentIndex(0)
             self.memory.setTabVisible(self.memory.indexOf(page), applies)
-        self.strip.show_stream(trace.stream, trace.marked, trace.hidden_borders)
-        self.sentence.setVisible(trace.takes_sentences)
+        self.sentence.setVisible(trace.takes_sentences and not self.side_by_side)
         self._merges = -1
-        self.timeline.show_figure(trace.timeline)
         self.transport.load(trace)
         self.shown_step = self.transport.step
 
     def _moved(self) -> None:
-        if trace := self.trace:
-            words = tidy(self.sentence.text()).split()[:MOST_WORDS] if trace.takes_sentences else []
-            self._framer.submit(partial(self._make_frame, trace, self.transport.step, words), self._show)
+        if self.together:
+            words = [] if self.sentence.isHidden() else tidy(self.sentence.text()).split()[:MOST_WORDS]
+            self._framer.submit(partial(self._make_frames, self.together, self.transport.step, words), self._show)
 
-    def _make_frame(self, trace: Trace, step: int, words: list[str], _: Work) -> tuple[Trace, int, Frame]:
+    def _make_frames(self, together: Together, step: int, words: list[str], _: Work) -> tuple[Together, list[Moment]]:
         """A typed sentence takes the place of the step's own picture and numbers."""
         with self._cursor:
-            frame = trace.frame(step)
+            moments = together.at(step)
             if words:
-                kept = {key: getattr(frame, key) for key in ("span", "borders", "bars", "grouping")}
-                frame = replace(trace.attempt(step, words), **kept)
-            return trace, step, frame
+                kept = {key: getattr(moments[0].frame, key) for key in ("span", "borders", "bars", "grouping")}
+                moments[0] = Moment(step, replace(together.traces[0].attempt(step, words), **kept))
+            return together, moments
 
-    def _show(self, made: tuple[Trace, int, Frame]) -> None:
-        trace, step, frame = made
-        if trace is not self.trace or (self.tracer.late and self._asked != self._loaded_key):
+    def _show(self, made: tuple[Together, list[Moment]]) -> None:
+        together, moments = made
+        if together is not self.together or (self.tracer.late and self._asked != self._loaded_key):
             return
-        self.frame, self.shown_step = frame, step
-        self.strip.show_frame(frame)
-        self.text.follow(trace, step, frame.span)
-        told = step or frame.outcome
-        self.decision.show_frame(frame if told else Frame(frame.title, reasons=[self.session.watched.model.summary]))
-        self.parse.show_drawings(frame.drawings)
-        self.parse.setVisible(bool(frame.drawings))
-        self.picture.setVisible(bool(trace.quantity) or not frame.drawings)
+        self.shown_step, self.frame = moments[0]
+        for view, moment in zip((self.view, self.beside), moments):
+            view.show_step(*moment)
+        self.text.follow(self.trace, self.shown_step, self.frame.span)
         self._show_hierarchy()
-        self.timeline.show_cursor(trace.time(step))
-        if trace.quantity:
-            self.bars.show_bars(frame.bars, trace.quantity, "Memory is empty." if step else START)
-        else:
-            colours = frame.grouping.colours if frame.grouping else {}
-            self.tree.show_choice(frame.choice, trace.stream, colours, "" if told else START)
         if self.memory.currentIndex() == 1 and not self._listing.isActive():
             self._listing.start()
 
@@ -215,7 +229,7 @@ class StepTab(SessionView):
             if frame.grouping:
                 found.figures["hierarchy"] = ReportItem("The hierarchy of categories", frame.grouping.hierarchy)
             if frame.bars:
-                found.figures["memory"] = ReportItem("Memory", partial(ranked_bars, frame.bars, trace.quantity))
+                found.figures["step_memory"] = ReportItem("Memory", partial(ranked_bars, frame.bars, trace.quantity))
             if trace.timeline.panels:
                 found.figures["timeline"] = ReportItem("The run over time", lambda: trace.timeline)
             found.tables["memory"] = ReportItem("Memory at this step", partial(self._memory, trace, self.shown_step))

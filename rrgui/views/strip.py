@@ -97,7 +97,9 @@ class StreamStrip(Animation):
         painter.setFont(font(0.88))
         painter.setPen(pen(INK, opacity=0.65))
         if not self.hidden_borders:
-            painter.drawText(area, RIGHT, f"unit {self.frame.span[1]:,} of {len(stream):,}")
+            place = f"unit {self.frame.span[1]:,} of {len(stream):,}"
+            painter.drawText(area, RIGHT, place)
+            area.setWidth(area.width() - painter.fontMetrics().horizontalAdvance(place) - 10)
         for shown, sign, ink, meaning in (
             (True, "▢", colour(VERMILION), "in focus"),
             (stream.word_starts is not None, "■", colour(BLUE, 0.3), "true word"),
@@ -106,7 +108,7 @@ class StreamStrip(Animation):
             (self.frame.grouping is not None, "■", colour(ORANGE, TINT), "one colour, one category"),
             (bool(self.marked), "▮", colour(GREEN), self.marked),
         ):
-            if shown:
+            if shown and 14 + painter.fontMetrics().horizontalAdvance(meaning) <= area.width():
                 painter.setPen(ink)
                 painter.drawText(area, LEFT, sign)
                 painter.setPen(colour(INK, 0.65))

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QUrl
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QImageReader, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
@@ -28,9 +28,10 @@ STYLE = """
 
 
 def pages() -> dict[Path, str]:
-    """Each page's text: the README, the pages in the order in which it links to them, and then the rest."""
+    """Each page's text: the README, the pages in the order in which its tables link to them, and then the rest."""
     front = readme()
-    linked = re.findall(r"^\|[^|]*?\]\((docs/[^)#]+\.md)", front.read_text(encoding="utf-8"), re.MULTILINE)
+    rows = [line for line in front.read_text(encoding="utf-8").split("\n") if line.startswith("|")]
+    linked = re.findall(r"\]\((docs/[^)#]+\.md)\)", "".join(rows))
     paths = [front, *(front.parent / link for link in linked), *sorted(front.parent.glob("docs/*.md"))]
     return {path: path.read_text(encoding="utf-8") for path in paths if path.is_file()}
 
@@ -80,7 +81,7 @@ class Manual(QDialog):
         self.search.textChanged.connect(self._narrow)
         self.search.returnPressed.connect(self._find_next)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
-        self._show(self.path)
+        QTimer.singleShot(0, self, lambda: self._show(self.path))  # after the window itself has been made
 
     def follow(self, link: QUrl) -> None:
         """A link to anything but a page of the manual is left to the system."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from math import inf
 from pathlib import Path
@@ -71,6 +72,7 @@ class Window(QMainWindow):
         views = {"Step through": self.step, "Results": self.results, "Explore": self.explore}
         self.tabs = tabbed("Views", views | {"Compare": self.compare, "Plan": self.plan})
         self.status, self.recent = Status(session), QMenu("Open recent", self)
+        self._loader = session.workers.new()
         self.menus = Menus(self, self._commands())
         self._lay_out()
         self._connect()
@@ -133,12 +135,13 @@ class Window(QMainWindow):
                     for at in range(self.tabs.count())
                 ),
                 None,
+                Command("Side by side", "Ctrl+B", playing(lambda: self.step.pair(not self.step.side_by_side))),
                 Command("Presentation", "F11", lambda: self.presentation.switch(not self.presentation.on)),
                 None,
                 *(Command(f"{name} colours", "", partial(self._colour, name)) for name in SCHEMES),
             ],
             "&Help": [
-                Command("Manual", "Shift+F1", lambda: self.session.attempt(self._open_manual)),
+                Command("Manual", "Shift+F1", self._ask_manual),
                 Command("Keyboard shortcuts", "F1", self._list_shortcuts),
                 Command("About rrgui", "", lambda: tell(self, "About rrgui", help.about())),
             ],
@@ -169,6 +172,7 @@ class Window(QMainWindow):
         self.compare.literature.open_requested.connect(self.studies.open_copy)
         self.session.step_requested.connect(lambda: self.tabs.setCurrentWidget(self.step))
         self.plan.stimuli.export_requested.connect(self.exports.sample)
+        self.step.paired.connect(self.menus.toggle("Side by side").setChecked)
         self.session.changed.connect(self._describe)
         self.session.workers.changed.connect(self._describe)
 
@@ -178,7 +182,7 @@ class Window(QMainWindow):
         return tab.showing()
 
     def _record(self) -> None:
-        self.clips.ask(self.step.transport, None)
+        self.clips.ask(self.step.transport, self.step.guest)
 
     def _list_exports(self) -> None:
         self.exports.offer(self.menus.menus["Export"], self.showing())
@@ -187,8 +191,12 @@ class Window(QMainWindow):
         self.tabs.setCurrentWidget(self.plan)
         self.plan.pages.setCurrentWidget(self.plan.stimuli)
 
+    def _ask_manual(self) -> None:
+        """Its Markdown parser is loaded only now, and in the background."""
+        self._loader.submit(lambda _: import_module("markdown_it"), lambda _: self.session.attempt(self._open_manual))
+
     def _open_manual(self) -> None:
-        from rrgui.window.manual import Manual  # its Markdown parser would slow every start
+        from rrgui.window.manual import Manual
 
         manual = self.findChild(Manual) or Manual(self)
         manual.show()
@@ -263,6 +271,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.presentation.switch(False)
+        self.step.view.make_narrow(False)
         self.preferences.keep_layout(self)
         self.hide()
         self.session.workers.close()

@@ -22,6 +22,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="of other systems")
 
 def test_help_opens_the_manual_and_its_links_lead_to_pages_and_headings(ui):
     ui.window.menus.actions["Manual"].trigger()
+    ui.settle()
+    ui.wait(0.01)
     manual = ui.window.findChild(Manual)
     assert manual.isVisible() and manual.contents.count() == 1 + len(list(ROOT.glob("docs/*.md")))
     picture = QUrl.fromLocalFile(ROOT / "docs" / "results.png")
