@@ -75,6 +75,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     score.add_argument("--level", default="smallest", help="take 'syllables' or 'letters' as the gold's units")
     commands.add_parser("studies", help="list the bundled studies")
+    launcher = commands.add_parser("launcher", help="add rrgui, with its icon, to the desktop's menu")
+    launcher.add_argument("--remove", action="store_true", help="take it out again")
     return parser, list(commands.choices)
 
 

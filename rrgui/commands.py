@@ -81,3 +81,14 @@ def score(options: Namespace) -> None:
 
 def studies(_: Namespace) -> None:
     sys.stdout.write("".join(f"{name:20}{title_of(path)}\n" for name, path in bundled().items()))
+
+
+def launcher(options: Namespace) -> None:
+    from rrgui.launcher import launcher
+
+    entry = launcher()
+    if options.remove:
+        print(f"Removed {entry.path}" if entry.remove() else "There is no launcher to remove.")
+    else:
+        entry.add()
+        print(f"Added {entry.path}")

@@ -31,16 +31,22 @@ class TestingPanel(FilePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.form = Form(TestSettings, partial(session.edit_part, "test"))
-        self.pairs = TextBox("Test pairs", self._typed, 4, HINT)
+        self.pairs = TextBox("Test pairs", self._typed, 10, HINT)
         self.summary, self.trouble, self.notes = Message(), Message(), NoteList()
         self.audit = TableView("Design audit", session.workers.new())
-        self.audit.setMinimumHeight(150)
+        self.audit.cells.modelReset.connect(self._fit_audit)
         self._audited: object = None
         self._lister = session.workers.new()
         self._listed: tuple[Attachment | None, str] = (None, "")  # the file in the box, and its encoding
         opening = button("Open pairs…", "Reads a table of words, foils and, if you like, kinds of foil.", self.ask)
         summary = row((self.summary, 100), None, opening)
         self.hold(box(self.form, self.pairs, summary, self.trouble, self.notes, (self.audit, 100), None))
+
+    def _fit_audit(self) -> None:
+        """As tall as its rows, unless they are very many, so that it scrolls with the panel and not inside it."""
+        grid, rows = self.audit.grid, min(self.audit.cells.rowCount(), 60)
+        frame = self.audit.header.sizeHint().height() + grid.horizontalScrollBar().sizeHint().height() + 4
+        grid.setMinimumHeight(rows * grid.verticalHeader().defaultSectionSize() + frame)
 
     @staticmethod
     def read(file: Attachment, study: Study) -> Attachment:
