@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import numba
@@ -59,15 +60,15 @@ def start() -> subprocess.Popen | None:
 
 
 def small_studies() -> Iterator[Study]:
-    """Each model of each bundled study in one condition, and then every other model on the first study's stream."""
+    """Each bundled study's models in its first and last conditions; then every other model on the first study."""
     studies = [load(path) for path in bundled().values()]
     pairs = [(study, model) for study in studies for model in study.models]
     used = {type(model) for _, model in pairs}
     pairs += [(studies[0], family.parse({})) for family in FAMILIES if family not in used]
     seen = set()
-    for study, model in pairs:
-        design = study.conditions[0].design
-        if (key := (model.learning_key, type(design.source))) not in seen:
+    for (study, model), at in product(pairs, (0, -1)):
+        design = study.conditions[at].design
+        if (key := (model.learning_key, type(design.source), *design.source.changed())) not in seen:
             seen.add(key)
             with suppress(InputError):
                 yield Study(stream=design.source, test=study.test, models=(model.replace(participants=2),))
