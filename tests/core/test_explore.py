@@ -142,7 +142,7 @@ def test_an_interrupted_sweep_resumes(tmp_path, monkeypatch):
 
     def job(work):
         monkeypatch.setattr(
-            sweeps, "outcomes", lambda r: (calls.append(r), len(calls) == 5 and work.stop.set(), outcomes(r))[-1]
+            sweeps, "outcomes", lambda r: (outcomes(r), calls.append(r), len(calls) == 5 and work.stop.set())[0]
         )
         return sweep(study, work, tmp_path)
 
