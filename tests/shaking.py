@@ -2,12 +2,16 @@
 
 import random
 
+from PySide6.QtWidgets import QTabWidget
+
 from core.models import FAMILIES
 from core.streams.design import SOURCES
 from rrgui.panels.fields import Line, Number, Options
+from rrgui.tabs.analysis import AnalysisPage
 from rrgui.widgets.controls import Dropdown, Tick
 
 STUDIES = ["first-look", "frank2010-fit", "chunking-simple", "endress", "aslin1998", "pena2002"]
+STUDIES += ["corpus-demo", "chunking-categories", "frank2010-compare", "literature"]
 
 
 def actions(ui, chance):
@@ -54,8 +58,7 @@ def actions(ui, chance):
         lambda: (
             (line := any_of(Line)) and ui.type(line, chance.choice(["0", "1", "3", "0.5", "-1", "x", " ", "2 3"]))
         ): 5,
-        lambda: window.inputs.setCurrentIndex(chance.randrange(4)): 4,
-        lambda: window.explore.pages.setCurrentIndex(chance.randrange(2)): 2,
+        lambda: (tabs := any_of(QTabWidget)) and tabs.setCurrentIndex(chance.randrange(tabs.count())): 10,
         lambda: window.step.memory.setCurrentIndex(chance.randrange(2)): 2,
         lambda: window.step.transport.scrubber.setValue(chance.randrange(100_000)): 5,
         lambda: window.picker.number.setValue(chance.randint(1, 300)): 2,
@@ -64,7 +67,7 @@ def actions(ui, chance):
         window.model.remove_action.trigger: 1,
         window.study.adding.click: 1,
         lambda: ui.pick(window.stream.kind, chance.choice(SOURCES)): 1,
-        lambda: chance.choice([window.explore.fit, window.explore.sweep]).start.click(): 2,
+        lambda: chance.choice(window.findChildren(AnalysisPage)).start.click(): 3,
         lambda: ui.open(chance.choice(STUDIES)): 2,
         lambda: ui.wait(chance.choice([0.01, 0.05, 0.15])): 5,
     }

@@ -3,7 +3,8 @@
 import io
 import textwrap
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -55,11 +56,18 @@ def write_figure(path: Path, figure: Figure) -> None:
         draft.write_bytes(data)
 
 
-def rendered(figure: Figure, *formats: str, dpi: float = DPI) -> list[bytes]:
+@contextmanager
+def drawn(figure: Figure) -> Iterator["matplotlib.figure.Figure"]:
+    """The figure in matplotlib, whose settings are ours until the block ends."""
     import matplotlib.style
 
     with _style_lock, matplotlib.style.context(["default", STYLE, {"font.family": fonts_for(figure)}]):
-        page, files = _page(figure), [io.BytesIO() for _ in formats]
+        yield _page(figure)
+
+
+def rendered(figure: Figure, *formats: str, dpi: float = DPI) -> list[bytes]:
+    files = [io.BytesIO() for _ in formats]
+    with drawn(figure) as page:
         for file, format in zip(files, formats):
             page.savefig(file, format=format, dpi=dpi, metadata=UNDATED[format])
     for part in [page.canvas, *page.findobj()]:  # breaks its cycles, which the window would otherwise have to collect

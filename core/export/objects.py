@@ -3,11 +3,10 @@
 import io
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from core.export.csvfile import write_csv
-from core.export.drawing import STYLE, _page, _style_lock
-from core.export.fonts import fonts_for
+from core.export.drawing import drawn
 from core.outputs.figure import Figure
 from core.outputs.table import Table
 
@@ -38,16 +37,13 @@ def data_frame(table: Table) -> "pandas.DataFrame":
 
 def live_figure(figure: Figure) -> "matplotlib.figure.Figure":
     """The figure as it is exported, still open to change. A notebook shows it whether or not pyplot is in use."""
-    import matplotlib.style
-
-    with _style_lock, matplotlib.style.context(["default", STYLE, {"font.family": fonts_for(figure)}]):
-        page: Any = _page(figure)
-    page.stale_callback = None
-    page.set_dpi(SCREEN_DPI)
+    with drawn(figure) as page:
+        page.stale_callback = None
+        page.set_dpi(SCREEN_DPI)
 
     def as_png() -> bytes:
         page.savefig(file := io.BytesIO(), format="png", dpi=SCREEN_DPI)
         return file.getvalue()
 
-    page._repr_png_ = as_png
+    vars(page)["_repr_png_"] = as_png
     return page

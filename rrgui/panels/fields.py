@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider, QWidget
 
 from core.errors import InputError
 from core.settings import Spec
-from rrgui.panels.numbers import typed_number as typed_number
-from rrgui.panels.numbers import typed_numbers
+from rrgui.panels.numbers import typed_number, typed_numbers
 from rrgui.widgets.controls import Dropdown, Tick, widest
 from rrgui.widgets.layout import configured, row
 from rrgui.widgets.theme import RIGHT
