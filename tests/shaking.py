@@ -64,10 +64,10 @@ def actions(ui, chance):
         lambda: window.picker.number.setValue(chance.randint(1, 300)): 2,
         lambda: window.model.change(chance.choice(FAMILIES)()): 3,
         lambda: window.model.add(chance.choice(FAMILIES)()): 1,
-        window.model.remove_action.trigger: 1,
+        lambda: window.model.isVisible() and window.model.remove_action.trigger(): 1,  # a presentation hides it
         window.study.adding.click: 1,
         lambda: ui.pick(window.stream.kind, chance.choice(SOURCES)): 1,
-        lambda: chance.choice(window.findChildren(AnalysisPage)).start.click(): 3,
+        lambda: chance.choice(window.tabs.findChildren(AnalysisPage)).start.click(): 3,
         lambda: ui.open(chance.choice(STUDIES)): 2,
         lambda: ui.wait(chance.choice([0.01, 0.05, 0.15])): 5,
     }

@@ -49,8 +49,11 @@ class FigureView(Canvas):
         self.figure = figure
         self.plots += [Plot(self.surface) for _ in figure.panels[len(self.plots) : MOST_PANELS]]
         self.shown = self._placed(self.plots[: len(figure.panels)]) if figure.panels else []
+        magnified = self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)  # presented or recorded
         for plot in self.plots:
             plot.setVisible(plot in self.shown)
+            modes = plot.marks.CacheMode  # a cached picture would be magnified with its pixels
+            plot.marks.setCacheMode(modes.NoCache if magnified else modes.DeviceCoordinateCache)
         self.show_cursor(self.time)
         self.surface.update()
 
