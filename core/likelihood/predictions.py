@@ -1,7 +1,7 @@
 """One model's predictions for people's answers, under any response rule, without learning again."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from core.tasks.response_rule import ResponseRule, predict
 from core.work import checkpoint
 
 MOST_SIMULATED = 10_000  # participants of a condition that are used; fewer, down to a tenth, for over 20,000 people
+REMEMBERED = 1_000_000  # chances of one model
 
 
 class Layout(NamedTuple):
@@ -43,6 +44,7 @@ class Predictions:
     layout: Layout
     bounds: np.ndarray  # the participants of condition i are bounds[i] to bounds[i + 1]
     clusters: np.ndarray  # participants with the same number are not independent; it rises with them
+    _known: dict[ResponseRule, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, results: Results, model: Model, answers: ClassedAnswers) -> "Predictions | None":
@@ -78,11 +80,22 @@ class Predictions:
     def chances(self, lapse: float, sharpness: float) -> np.ndarray:
         """Each participant's chance of being right in each class. As people answer every trial, none is left out."""
         checkpoint()
-        by_trial = np.empty((len(self.scores), self.layout.trials.shape[1]))
-        predict(self.scores, self.layout.trials, self.taken, ResponseRule(float(lapse), float(sharpness)), by_trial)
-        by_class = np.zeros((len(self.scores), self.correct.shape[1]))
-        _average(by_trial, self.taken, self.layout, by_class)
+        return lapse * self._under(ResponseRule(1.0)) + (1 - lapse) * self._under(ResponseRule(0.0, float(sharpness)))
+
+    def _under(self, rule: ResponseRule) -> np.ndarray:
+        """Remembered, as a fit tries many lapse rates at one sharpness, and chances are linear in the lapse rate."""
+        if (by_class := self._known.get(rule)) is None:
+            by_trial = np.empty((len(self.scores), self.layout.trials.shape[1]))
+            predict(self.scores, self.layout.trials, self.taken, rule, by_trial)
+            by_class = np.zeros((len(self.scores), self.correct.shape[1]))
+            _average(by_trial, self.taken, self.layout, by_class)
+            if len(self._known) > max(REMEMBERED // by_class.size, 3):
+                self._known.clear()
+            self._known[rule] = by_class
         return by_class
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_known": {}}
 
     def means(self, lapse: float, sharpness: float) -> np.ndarray:
         """The mean chance of being right, by condition and class."""

@@ -85,7 +85,11 @@ def joined(blocks: Sequence[np.ndarray]) -> np.ndarray:
     """Blocks of rows, one under another, each filled up with zeros to the shape of the largest."""
     if len(blocks) == 1:
         return blocks[0]
-    if len(shapes := {block.shape[1:] for block in blocks}) > 1:
-        largest = np.max(list(shapes), axis=0)
-        blocks = [np.pad(block, [(0, 0), *((0, more) for more in largest - block.shape[1:])]) for block in blocks]
-    return np.concatenate(blocks)
+    if len(shapes := {block.shape[1:] for block in blocks}) <= 1:
+        return np.concatenate(blocks)
+    dtype = np.result_type(*{block.dtype for block in blocks})
+    whole, first = np.zeros((sum(map(len, blocks)), *map(max, zip(*shapes))), dtype), 0
+    for block in blocks:
+        whole[first : first + len(block), *map(slice, block.shape[1:])] = block
+        first += len(block)
+    return whole

@@ -49,7 +49,7 @@ def rows():
         ("TRACX", MODELS["tracx"](), 10, 6),
         ("BLM, 2,000 sweeps", MODELS["blm"](burn_in=1800), 2, 40),
     ):
-        ours = each(model, material, n)
+        ours = best(lambda model=model, n=n: model.cohort([Audience(0, material, keys(n))]).learners) / n
         yield name, f"{ours * 1e3:.2f} ms", "", f"{ours / unit:.2g} R&R passes", f"at most {target}"
 
 

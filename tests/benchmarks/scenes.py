@@ -64,14 +64,23 @@ def explore(watch, driver, window, size):
     driver.session.edit(**inputs.plans(driver.session.study, size))
     watch.time("fit of four settings", window.explore.fit.start.click)
     watch.time("the same, from its journal", window.explore.fit.start.click)
-    watch.time("what fits about as well", partial(window.explore.fit.view.choose, figure="fit_landscape"))
+    watch.time("the settings tried", partial(window.explore.fit.view.choose, figure="fit_landscape"))
     window.explore.pages.setCurrentWidget(window.explore.sweep)
     watch.time("map", window.explore.sweep.start.click)
 
 
 def rivals(watch, driver, window):
     watch.time("the whole table", partial(driver.open, "frank2010-rivals", "results"))
+    for key in ("lapse", "sharpness"):
+        watch.time(f"{key} slider", *each(driver.form(window.model).editors[key].slider.setValue, range(100, 600, 50)))
     every_sheet(watch, window.results.view)
+
+
+def comparing(watch, driver, window):
+    for name, page in (("frank2010-compare", window.compare.people), ("literature", window.compare.literature)):
+        watch.time(f"open `{name}`", partial(driver.open, name, "compare"))
+        window.compare.pages.setCurrentWidget(page)
+        watch.time(f"rank in `{name}`", page.start.click)
 
 
 def chunking(watch, driver, window):
@@ -104,7 +113,7 @@ def corpus(watch, driver, window, size):
     watch.time("export every step", partial(driver.export, "Save table: Every", driver.folder / "steps.csv"))
     (driver.folder / "saved").mkdir()
     watch.time("save the study", partial(window.studies.save_to, driver.folder / "saved" / "study.toml"))
-    for name in (name for name in MODELS if name != "rr"):
+    for name in ("chunker", "transitions", "mi_clustering", "parser", "tracx", "blm", "blm_forgetting", "puddle"):
         watch.time(f"run and trace {name}", partial(window.model.change, MODELS[name]()))
         watch.scrub(f"scrub {name}")
         if name == "mi_clustering":  # which has the largest memory

@@ -38,7 +38,7 @@ def measure():
     table = [("Bundled studies: time (longest stall)", "1280 × 720", "at 2× scaling")]
     table.append(("Until the window shows", f"{duration(ours)}, {ours / theirs:.1f}× `import pyqtgraph`", ""))
     table += rows("first use", [first_use(**scaling) for scaling in scalings])
-    for name in ("everyday", "rivals", "chunking", "shaken"):
+    for name in ("everyday", "rivals", "comparing", "chunking", "shaken"):
         table += rows(name, [case(name, **scaling) for scaling in scalings])
     yield table
     table = [("By size: time (longest stall)", *SIZES)]
