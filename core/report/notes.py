@@ -23,7 +23,7 @@ def add(report: Report, scope: Scope) -> None:
     results, cells = scope.results, [cell for cell in scope.results.cells if cell.n]
     cells = [cell for cell in cells if not cell.model.unavailable]
     report.notes += [Note(f"{one.unavailable} It has no results.") for one in results.study.models if one.unavailable]
-    glossaries = {id(one): one for cell in cells for one in cell.observed.glossaries.values()}.values()
+    glossaries = (one for cell in cells for one in cell.observed.glossaries.values())
     on_materials = list(dict.fromkeys(note for glossary in glossaries for note in glossary.notes))[:20]
     report.notes[:0] = [
         *results.notes,

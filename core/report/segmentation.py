@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from core.models.segmenter import Segmenter
 from core.outputs.figure import GREY, Axis, Figure, Panel, Series
@@ -145,10 +147,9 @@ def _notes(results: Results, tested: bool) -> Iterator[Note]:
     conditions, weak, advice = len(results.study.conditions), [], dict[str, None]()
     for model in results.study.models:
         cells = [cell for cell in results.of(model) if cell.finished and cell.did(Segmentation)]
-        floors = {cell: baselines_of(cell.observed)[:, list(SCORES).index(TOKEN_F.name)] for cell in cells}
-        if not (beaten := [cell for cell in cells if _lowest(cell) <= floors[cell].max() + 1e-12]):
+        if not (beaten := list(filter(_is_beaten, cells))):
             continue
-        mean, floor = beaten[0].mean(TOKEN_F.name), floors[beaten[0]]
+        mean, floor = beaten[0].mean(TOKEN_F.name), _floors(beaten[0])
         scores = f"{number(mean, 3)}; {BASELINES[floor.argmax()]} {number(floor.max(), 3)}"
         weak.append(f"{model.caption} ({f'{len(beaten)} of {conditions} conditions' if conditions > 1 else scores})")
         if not tested:
@@ -166,7 +167,12 @@ def _notes(results: Results, tested: bool) -> Iterator[Note]:
             yield Note(f"{text} For more, set the model's own Participants.", "info")
 
 
-def _lowest(cell: Cell) -> float:
-    """The lower end of token F's 95% interval, or its value if it has none."""
+def _floors(cell: Cell) -> np.ndarray:
+    return baselines_of(cell.observed)[:, list(SCORES).index(TOKEN_F.name)]
+
+
+@cached(WeakKeyDictionary(), key=lambda cell: cell)  # a slider leaves most cells as they are
+def _is_beaten(cell: Cell) -> bool:
+    """Whether a baseline reaches the lower end of token F's 95% interval, or its value if it has none."""
     found = cell.estimate(TOKEN_F.name)
-    return float(found.mean - np.nan_to_num(found.margin))
+    return bool(found.mean - np.nan_to_num(found.margin) <= _floors(cell).max() + 1e-12)

@@ -44,7 +44,7 @@ class Cell:
 
     def did(self, task: type[Task]) -> bool:
         """Whether it has results of this task."""
-        return any(type(done) is task for done in self._done)
+        return task in map(type, self._done)
 
     @cached_property
     def observed(self) -> Observations:

@@ -50,9 +50,10 @@ def frank2010(watch, driver, window, size):
     driver.open("frank2010-fit", "results")
     driver.session.edit(participants=inputs.IN_CONDITION[size])
     driver.settle()
-    watch.time("slider to curves", *each(driver.form(window.model).editors["A"].slider.setValue, range(300, 800, 25)))
+    watch.drag("slider to curves", driver.form(window.model).editors["A"].slider, range(300, 800, 25))
     tokens = driver.form(window.stream).editors["tokens"].slider
-    watch.time("stream slider to curves", *each(tokens.setValue, (500, 550, 600)))
+    watch.drag("stream slider to curves", tokens, (500, 550, 600))
+    watch.time("and the segmentation scores", partial(tokens.setValue, 650))
     for format in ("pdf", "svg", "png"):
         watch.time(f"save {format.upper()}", partial(driver.export, "Save figure", driver.folder / f"figure.{format}"))
     watch.time("copy figure", partial(driver.export, "Copy figure", ""))
@@ -72,7 +73,7 @@ def explore(watch, driver, window, size):
 def rivals(watch, driver, window):
     watch.time("the whole table", partial(driver.open, "frank2010-rivals", "results"))
     for key in ("lapse", "sharpness"):
-        watch.time(f"{key} slider", *each(driver.form(window.model).editors[key].slider.setValue, range(100, 600, 50)))
+        watch.drag(f"{key} slider", driver.form(window.model).editors[key].slider, range(100, 600, 50))
     every_sheet(watch, window.results.view)
 
 

@@ -2,6 +2,7 @@
 
 import random
 import time
+from functools import partial
 from statistics import median
 
 from PySide6.QtCore import Qt, QTimer
@@ -20,14 +21,23 @@ class Stopwatch:
         self.driver.wait(0.03)
         self.found[name] = f"{result} ({1000 * max(b - a for a, b in zip(self.beats, self.beats[1:])):.0f})"
 
-    def time(self, name, *actions):
+    def _first_pass(self):
+        """Until the results are drawn, but for tasks that wait for the user to stop."""
+        session = self.driver.session
+        others = [worker for worker in session.workers.all if worker is not session.runner]
+        self.driver.until(lambda: session.current and session.results.finished and not any(w.busy for w in others))
+
+    def drag(self, name, slider, values):
+        self.time(name, *(partial(slider.setValue, value) for value in values), wait=self._first_pass)
+
+    def time(self, name, *actions, wait=None):
         """The median, from each action until all is done and drawn."""
         self.driver.settle()
         self.beats, seconds = [time.perf_counter()], []
         for action in actions:
             start = time.perf_counter()
             action()
-            self.driver.settle()
+            (wait or self.driver.settle)()
             self.driver.wait(0)
             seconds.append(time.perf_counter() - start)
             self.driver.wait(0.03)  # or two actions would count as one stall
