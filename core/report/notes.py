@@ -23,8 +23,7 @@ def add(report: Report, scope: Scope) -> None:
     results, cells = scope.results, [cell for cell in scope.results.cells if cell.n]
     cells = [cell for cell in cells if not cell.model.unavailable]
     report.notes += [Note(f"{one.unavailable} It has no results.") for one in results.study.models if one.unavailable]
-    glossaries = (one for cell in cells for one in cell.observed.glossaries.values())
-    on_materials = list(dict.fromkeys(note for glossary in glossaries for note in glossary.notes))[:20]
+    on_materials = list(dict.fromkeys(note for cell in cells for note in cell.notes))[:20]
     report.notes[:0] = [
         *results.notes,
         *on_materials,
@@ -41,16 +40,15 @@ def _names(cells: Iterable[Cell]) -> str:
 
 
 def _on_tests(cells: list[Cell]) -> Iterator[Note]:
-    tests = {cell: [glossary.test for glossary in cell.observed.glossaries.values()] for cell in cells}
-    if unable := [cell for cell in cells if "scores" not in cell.model.offers and any(tests[cell])]:
+    if unable := [cell for cell in cells if "scores" not in cell.model.offers and any(cell.tests)]:
         yield Note(
             f"The test pairs are not used for {_names(unable)}, which gives items no score. Its accuracy is that of "
             "its own task, and is not compared with people's."
         )
     able = [cell for cell in cells if "scores" in cell.model.offers]
-    if any(any(tests[cell]) and not all(tests[cell]) for cell in able):
+    if any(any(cell.tests) and not all(cell.tests) for cell in able):
         yield Note("Some languages give no foils, so their participants have no accuracy.")
-    if untested := [cell for cell in able if not any(tests[cell]) and cell.measures.keys().isdisjoint(OWN_RESULTS)]:
+    if untested := [cell for cell in able if not any(cell.tests) and cell.measures.keys().isdisjoint(OWN_RESULTS)]:
         designed = any(ForcedChoice in map(type, cell.tasks) for cell in untested)
         remedy = "Are there spaces between the words' syllables?" if designed else "List test pairs to get one."
         if not designed and all(one.words is None for cell in untested for one in cell.observed.glossaries.values()):
@@ -59,7 +57,7 @@ def _on_tests(cells: list[Cell]) -> Iterator[Note]:
         if designed or not all(cell.did(Segmentation) for cell in untested):
             text = f"There is no forced-choice test for this stream, so there is no accuracy. {remedy}"
             yield Note(text, "info" if scored and not designed else "warning")
-    if novel := sorted({label for some in tests.values() for test in some if test for label in test.novel}):
+    if novel := sorted({label for cell in cells for test in cell.tests if test for label in test.novel}):
         yield Note(f"The test has units that the stream lacks: {listing(novel)}.")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -167,11 +168,12 @@ def _notes(results: Results, tested: bool) -> Iterator[Note]:
             yield Note(f"{text} For more, set the model's own Participants.", "info")
 
 
+@cached(WeakKeyDictionary(), key=attrgetter("records"))  # which a slider leaves as they are in most cells
 def _floors(cell: Cell) -> np.ndarray:
     return baselines_of(cell.observed)[:, list(SCORES).index(TOKEN_F.name)]
 
 
-@cached(WeakKeyDictionary(), key=lambda cell: cell)  # a slider leaves most cells as they are
+@cached(WeakKeyDictionary(), key=attrgetter("records"))
 def _is_beaten(cell: Cell) -> bool:
     """Whether a baseline reaches the lower end of token F's 95% interval, or its value if it has none."""
     found = cell.estimate(TOKEN_F.name)

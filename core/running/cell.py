@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from core.models.base import Model
+from core.outputs.notes import Note
 from core.running.batch import Records
 from core.statistics import Estimate, estimate
 from core.streams.design import Design
+from core.streams.stream import Test
 from core.study.experiment import Condition
 from core.tasks.base import Observations, Task
 
@@ -50,6 +52,16 @@ class Cell:
     def observed(self) -> Observations:
         assert self.records
         return self.records.observations(self.model)
+
+    @cached_property
+    def tests(self) -> list[Test | None]:
+        """Of each language that was heard."""
+        return [glossary.test for glossary in self.observed.glossaries.values()]
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """On those languages and their tests."""
+        return list(dict.fromkeys(note for glossary in self.observed.glossaries.values() for note in glossary.notes))
 
     @cached_property
     def _done(self) -> dict[Task, dict[str, Any]]:
