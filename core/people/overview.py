@@ -15,19 +15,16 @@ MAX_CELLS = 1_500_000  # of the columns that are shown although nothing is read 
 def summary(data: PeopleData) -> str:
     """As in: 24 people in 2 conditions, mean .71. 864 rows counted, 12 left out."""
     groups, kept = list(data.groups.values()), data.trials.ledger.kept
-    people = groups[0].n if _same_people(data) else sum(group.n for group in groups)
+    ids, places = {who for group in groups for who in group.scores}, sum(len(group.scores) for group in groups)
+    people = len(ids) + sum(group.n for group in groups if not group.scores)
     who = (
         "1 person" if people == 1 else "An unknown number of people" if math.isnan(people) else f"{people:,.0f} people"
     )
     where = f" in {len(groups):,} conditions" if len(groups) > 1 else f", mean {number(groups[0].mean, 3)}"
     left_out = f", {(~kept).sum():,} left out" if not kept.all() else ""
+    if len(ids) < places < len(ids) * len(groups):  # neither between people nor wholly within them
+        where += f", or {places:,} if ids start again in each"
     return f"{who}{where}. {counted(int(kept.sum()), 'row')} counted{left_out}."
-
-
-def _same_people(data: PeopleData) -> bool:
-    """Whether everyone took part in every condition; otherwise ids may start again in each."""
-    first, *others = (group.scores.keys() for group in data.groups.values())
-    return bool(first) and all(first == other for other in others)
 
 
 def people_table(data: PeopleData) -> Table:

@@ -16,6 +16,7 @@ from core.likelihood.baselines import BASELINES
 from core.likelihood.mixture import log_likelihoods
 from core.report.likelihood import likelihood_table
 from core.study.files import load, save
+from core.work import Work, executor
 from tests.helpers import bundled, do, results_of, study_of
 from tests.recovery import DESIGN, simulated_people
 
@@ -159,6 +160,18 @@ def test_it_resumes_and_survives_applying_saving_and_renaming(small, tmp_path, m
     assert applied != small and comparison_key(load(tmp_path / "applied.toml")) == comparison_key(small)
     ranking, own = tables(whole)["ranking"], likelihood_table(results_of(applied))["log_likelihood"][0]
     assert own == pytest.approx(ranking["log_likelihood"][ranking["model"] == "rr"][0], abs=0.01)
+
+
+def test_a_cluster_gives_the_same_comparison(small, tmp_path):
+    from distributed import LocalCluster
+
+    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
+        executor(1, cluster.scheduler_address) as (pool, slots),
+    ):
+        remote = Work(pool, slots).do(lambda work: compare(small, work, tmp_path / "remote"))
+    np.testing.assert_equal(tables(remote), tables(compared(small, tmp_path)))
 
 
 def test_with_means_only_it_goes_by_rmse(tmp_path, monkeypatch):

@@ -192,6 +192,19 @@ def test_the_minimal_table_has_only_what_is_used(tmp_path):
     assert by_person(small) == {"=1": 0.5, "3": 1} and minimal(small) == small
 
 
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("1,a 2,b 3,b", "3 people in 2 conditions."),
+        ("1,a 2,a 1,b 2,b", "2 people in 2 conditions."),
+        ("1,a 2,a 1,b 3,b", "3 people in 2 conditions, or 4 if ids start again in each."),
+    ],
+)
+def test_the_overview_counts_a_person_once(tmp_path, rows, said):
+    text = "id,condition,correct\n" + "".join(f"{row},1\n" for row in rows.split())
+    assert summary(read_people(people(tmp_path, text))).startswith(said)
+
+
 def test_the_overview_says_what_became_of_each_row(tmp_path):
     settings = people(tmp_path, PRIVATE, only="consent = yes")
     data = read_people(settings)

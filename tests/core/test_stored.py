@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core.analyses import planned
+from core.compare.comparison import compare
 from core.explore.journal import Journal
 from core.explore.sweep import sweep
 from core.study.files import load, save
@@ -45,6 +46,12 @@ def test_a_sweep_resumes(tmp_path, monkeypatch, name):
     shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
     monkeypatch.delattr(Journal, "add")
     assert do(lambda work: sweep(load(tmp_path / name), work, tmp_path)).finished
+
+
+def test_a_comparison_comes_back(tmp_path, monkeypatch):
+    shutil.copytree(FORMAT_1 / "compared", tmp_path, dirs_exist_ok=True)
+    monkeypatch.delattr(Journal, "add")
+    assert do(lambda work: compare(load(tmp_path / "study.toml"), work, tmp_path)).finished
 
 
 @pytest.mark.parametrize(
