@@ -31,6 +31,8 @@ def test_shake(ui):
         nothing_stale_passes_for_current(ui, checked)
         if number % (ACTIONS // 6) == 0:
             ui.window.menus.actions["Cancel"].trigger()
+            if (presentation := ui.window.menus.actions["Presentation"]).isChecked():
+                presentation.trigger()  # it holds the tabs outside the window, where they would not be counted
             ui.open("endress", "results")
             ui.settle()
             assert [cell.mean() for cell in ui.session.reporting.results.cells] == [
