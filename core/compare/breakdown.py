@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from core.statistics import Estimate, estimate
 from core.study.experiment import Condition
 from core.tasks.base import SHARE
 from core.tasks.forced_choice import ACCURACY
+from core.wording import shortened
 
 
 class Aspect(NamedTuple):
@@ -95,10 +97,12 @@ def breakdown_figure(comparison: Comparison, aspect: Aspect) -> Figure:
     joined: Any = "joined" if aspect.name == "length" else "points"
     curves = {at: Series(across, means, "Fitted model", BLUE, joined, small=small) for at, means in models.items()}
     guessing = np.array(next(iter(comparison.fits.values())).details["guesses"])[:, 0]
-    axes = (
-        Axis.of(names, aspect.label, most=12),
-        style.measure_axis(ACCURACY, [theirs, *curves.values()], float(guessing.min())),
-    )
+    along = Axis.of(names, aspect.label, most=4 if small else 12)
+    experiments = np.array([condition.experiment for condition in comparison.answers.conditions])
+    if small and aspect.name == "condition" and 1 < len(set(experiments)) <= 4:
+        ticks = [(across[experiments == name].mean(), shortened(name, 10)) for name in np.unique(experiments).tolist()]
+        along = replace(along, label="Experiment", ticks=sorted(ticks))
+    axes = along, style.measure_axis(ACCURACY, [theirs, *curves.values()], float(guessing.min()))
     note = "Each model is averaged over the trials that people had."
     note += " Bars: 95% intervals of the mean, over people." * theirs.has_interval
     return _multiples(comparison, lambda at: [theirs, curves[at]], axes, note)

@@ -54,6 +54,9 @@ def conditions_figure(results: Results, models: Sequence[Model], measure: Measur
     cells = [cell for model in models for cell in results.of(model)]
     chance, strips = style.chance_of(cells, measure), style.strips(results.study)
     if len(models) > style.CROWD:
+        lacking = {cell.model.id for cell in cells if cell.finished and measure.name not in cell.measures}
+        lacking -= {cell.model.id for cell in cells if measure.name in cell.measures or cell.postponed}
+        models = [model for model in models if model.id not in lacking] or models
         panels, columns = (
             [_model_panel(results, model, strips, measure) for model in models],
             style.columns_for(len(models)),

@@ -64,8 +64,8 @@ ROWS = 12  # of bars
 KIND_COLOURS = {WORD: BLUE, PART: SKY, SPANNING: ORANGE, UNMARKED: GREY}
 
 
-def ranked_bars(bars: Sequence[Bar], quantity: str, note: str = "") -> Figure:
-    """The strongest, in up to two columns. The note goes where the bars are shortest."""
+def ranked_bars(bars: Sequence[Bar], quantity: str, footnote: str = "") -> Figure:
+    """The strongest, in up to two columns."""
     across = Axis(quantity.capitalize(), (0, 1.05 * max((bar.value for bar in bars), default=1)))
     columns, panels = [bars[:ROWS], bars[ROWS : 2 * ROWS]] if len(bars) > ROWS else [bars], []
     for at, some in enumerate(columns):
@@ -76,8 +76,8 @@ def ranked_bars(bars: Sequence[Bar], quantity: str, note: str = "") -> Figure:
         ]
         down = replace(Axis.of([bar.label for bar in some]), limits=(max(len(columns[0]), 1) - 0.5, -0.5))
         title = f"Ranks {at * ROWS + 1} to {at * ROWS + len(some)}" if some else ""
-        panels.append(Panel(series, across, down, title, note if some is columns[-1] else ""))
-    return Figure(panels)
+        panels.append(Panel(series, across, down, title))
+    return Figure(panels, footnote=footnote)
 
 
 def memory_figure(scope: Scope) -> Figure:
@@ -90,5 +90,7 @@ def memory_figure(scope: Scope) -> Figure:
                 top = zip(*(rows[name][: 2 * ROWS].tolist() for name in ("segment", "mean_count", "kind")))
                 whose = "Language 1" if "language" in rows else "Version 1" if "version" in rows else ""
                 lines = cell.model.caption, cell.condition.caption, whose
-                return ranked_bars([Bar(*row) for row in top], "mean count", "\n".join(filter(None, lines)))
+                return ranked_bars(
+                    [Bar(*row) for row in top], "mean count", " ".join(f"{line}." for line in lines if line)
+                )
     return ranked_bars([], "mean count")

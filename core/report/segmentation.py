@@ -98,6 +98,8 @@ def segmentation_figure(scope: Scope) -> Figure:
     baselines, down, panels = _baselines(cells), Axis.of(names, downward=True, most=60), list[Panel]()
     for name in DRAWN:
         means = Estimate.stack([cell.estimate(name) for cell in cells])
+        if panels and not ((means.mean > 0).any() or (baselines[:, list(SCORES).index(name)] > 0).any()):
+            continue  # sentences of one word have no inner boundary to find
         interval = means.interval(SHARE) if (means.sem > 0).any() else None
         models = Series(means.mean, np.arange(len(cells)), "Model", style="bars", interval=interval)
         floor = Series(baselines[:, list(SCORES).index(name)], range(len(cells), len(names)), "Baseline", GREY, "bars")
